@@ -142,10 +142,31 @@ func ArrayOf(t Type) Type {
 	return t
 }
 
+// HasElements reports whether values of t are held as arrays, as those of
+// int2vector and oidvector also are.
+func (t Type) HasElements() bool {
+	return t.Array || t.Kind == KindInt2Vector || t.Kind == KindOIDVector
+}
+
 // Elem returns the type of an array's elements.
 func (t Type) Elem() Type {
-	t.Array = false
+	switch {
+	case t.Array:
+		t.Array = false
+	case t.Kind == KindInt2Vector:
+		return Int2
+	case t.Kind == KindOIDVector:
+		return OID
+	}
 	return t
+}
+
+// LowerBound returns the subscript of an array's first element.
+func (t Type) LowerBound() int {
+	if !t.Array && t.HasElements() {
+		return 0
+	}
+	return 1
 }
 
 // Of returns the types of fields.
