@@ -193,12 +193,7 @@ func databaseZone(lower string) *Zone {
 	if err != nil {
 		return nil
 	}
-	at := time.Unix(0, 0).In(rules)
-	if start, end := at.ZoneBounds(); start.IsZero() && end.IsZero() {
-		abbreviation, offset := at.Zone()
-		return &Zone{name: name, abbreviation: abbreviation, offset: offset}
-	}
-	return &Zone{name: name, rules: rules}
+	return zoneWithRules(rules)
 }
 
 const (
@@ -226,7 +221,7 @@ func posixZone(rule string) *Zone {
 	if m[2][0] == '-' {
 		west = -west
 	}
-	standard, daylight := strings.Trim(m[1], "<>"), strings.Trim(m[3], "<>")
+	standard, daylight := unbracket(m[1]), unbracket(m[3])
 	if daylight == "" {
 		return &Zone{name: rule, abbreviation: standard, offset: -west}
 	}
@@ -236,6 +231,8 @@ func posixZone(rule string) *Zone {
 	}
 	return &Zone{name: rule, rules: rules}
 }
+
+func unbracket(name string) string { return strings.Trim(name, "<>") }
 
 // zoneFile returns a TZif file (RFC 8536) with no transitions and a POSIX rule
 // as its footer, which is the only way to hand such a rule to package time.
