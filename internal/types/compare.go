@@ -33,7 +33,7 @@ func Compare(t Type, a, b Value) int {
 	}
 	switch t.Kind {
 	case KindNumeric:
-		return numeric.Decode(a.Bytes).Cmp(numeric.Decode(b.Bytes))
+		return numeric.Compare(a.Bytes, b.Bytes)
 	case KindChar:
 		return bytes.Compare(trimBlanks(a.Bytes), trimBlanks(b.Bytes))
 	case KindInterval:

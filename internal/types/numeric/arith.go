@@ -3,8 +3,6 @@ package numeric
 import (
 	"cmp"
 	"math/big"
-
-	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
 // aligned returns two finite values at the greater of their scales.
@@ -186,7 +184,7 @@ func (d Decimal) Sqrt() (Decimal, error) {
 func (d Decimal) SqrtRound(scale int) (Decimal, error) {
 	switch {
 	case d.neg:
-		return Decimal{}, sqlerr.New(sqlerr.InvalidArgumentForPower, "cannot take square root of a negative number")
+		return Decimal{}, ErrNegativeRoot
 	case d.form != finite:
 		return d, nil
 	}

@@ -7,6 +7,7 @@ package numeric
 //	long   | form<<1 + sign | scale: 2 bytes, little-endian | magnitude: 5 or more bytes, big-endian |
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/big"
 )
@@ -62,8 +63,7 @@ func (d Decimal) Append(dst []byte) []byte {
 // Decode returns the value that Append wrote as b. It does not keep b.
 func Decode(b []byte) Decimal {
 	if len(b) == smallSize {
-		coef := int64(binary.LittleEndian.Uint32(b)) | int64(int16(binary.LittleEndian.Uint16(b[4:])))<<32
-		return New(coef, int(b[6]))
+		return New(smallCoefficient(b), int(b[6]))
 	}
 	d := Decimal{form: form(b[0] >> 1), neg: b[0]&1 != 0, scale: int32(binary.LittleEndian.Uint16(b[1:]))}
 	if mag := b[longHeader:]; len(mag) <= 16 {
@@ -72,4 +72,16 @@ func Decode(b []byte) Decimal {
 		d.huge = new(big.Int).SetBytes(mag)
 	}
 	return d
+}
+
+func smallCoefficient(b []byte) int64 {
+	return int64(binary.LittleEndian.Uint32(b)) | int64(int16(binary.LittleEndian.Uint16(b[4:])))<<32
+}
+
+// Compare is [Decimal.Cmp] for values that Append wrote.
+func Compare(a, b []byte) int {
+	if len(a) == smallSize && len(b) == smallSize && a[6] == b[6] {
+		return cmp.Compare(smallCoefficient(a), smallCoefficient(b))
+	}
+	return Decode(a).Cmp(Decode(b))
 }

@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -149,6 +150,15 @@ func (d Decimal) AppendText(dst []byte) []byte {
 		dst[point] = '.'
 	}
 	return dst
+}
+
+// AppendScientific appends a finite d as d.ddde+dd, with some digits after the point.
+func (d Decimal) AppendScientific(dst []byte, places int) []byte {
+	exponent := 0
+	if !d.IsZero() {
+		exponent = d.exponent()
+	}
+	return fmt.Appendf(d.placed(d.Scale()+exponent).Round(places).AppendText(dst), "e%+03d", exponent)
 }
 
 func (d Decimal) String() string { return string(d.AppendText(nil)) }
