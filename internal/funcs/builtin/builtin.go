@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/funcs/core"
 )
 
 // Registry returns the built-in functions, operators and casts.
@@ -12,5 +13,6 @@ func Registry() *funcs.Registry { return registry() }
 
 var registry = sync.OnceValue(func() *funcs.Registry {
 	r := funcs.NewRegistry()
+	core.Register(r)
 	return r
 })
