@@ -13,6 +13,8 @@ type Config struct {
 	// partition, and On that of its ON column.
 	Columns, Keys []types.Type
 	On            types.Type
+	// Time is the type of element_time, and so of a session's bounds.
+	Time types.Type
 	// Clocked is set if the events run on arrival time, where an instant's ticks
 	// come before its events. A CLOSED RIGHT window is then evaluated at step 0
 	// of its boundary, and the events of that instant fall in the next one.
@@ -22,7 +24,8 @@ type Config struct {
 	// and a session window adds the two as last columns of each row.
 	Bounded bool
 	// Forget is set if the reader of a calendar window starts afresh at each of
-	// its marks. The window then keeps no rows, and retracts none.
+	// its marks. The window then keeps no rows, and retracts none. An Unbounded
+	// window keeps none either: it would need them only for Contents.
 	Forget bool
 }
 
@@ -30,7 +33,8 @@ type Config struct {
 type Events struct {
 	// Times has the time of every event, even one that the query's filter kept
 	// out of Rows: it still makes a slid window hold events, and starts a period.
-	Times []int64
+	// Steps has their steps, which only a Calendar window reads.
+	Times, Steps []int64
 	// Rows are the events that enter. Only Range, Slid, Calendar and Unbounded
 	// windows are given fewer than Times has. A Slid window may be given partial
 	// aggregates in place of events: each is timed within its pane, and comes in
@@ -74,3 +78,35 @@ type Window interface {
 	Snapshot(w *snap.Writer)
 	Restore(r *snap.Reader)
 }
+
+// New returns an empty window.
+func New(c Config) Window {
+	switch c.Kind {
+	case Range:
+		return &rangeWindow{fifo: newFIFO(c), size: c.Range}
+	case Slid:
+		return &slidWindow{fifo: newFIFO(c), schedule: newSchedule(c)}
+	case Rows:
+		return &rowsWindow{partitions: newPartitions(c), n: c.Rows, slide: c.RowSlide}
+	case RowsRange:
+		return &rowsRangeWindow{partitions: newPartitions(c), n: c.Rows, size: c.Range}
+	case RowsSlid:
+		return &rowsSlidWindow{partitions: newPartitions(c), schedule: newSchedule(c), n: c.Rows, firstWaiting: none}
+	case Calendar:
+		return &calendarWindow{periodRows: newPeriodRows(c), everyPeriod: c.Bounded}
+	case RangeOn:
+		return newRangeOn(c)
+	case CalendarOn:
+		return &calendarOnWindow{periodRows: newPeriodRows(c), unit: unitOf(c)}
+	case Session:
+		return newSession(c)
+	}
+	return &unboundedWindow{fifo: newFIFO(c), forget: c.Forget}
+}
+
+// untimed is the part of a Window that only events change.
+type untimed struct{}
+
+func (untimed) Due() (vec.Stamp, bool) { return vec.Stamp{}, false }
+func (untimed) Horizon(int64) int64    { return vec.Never }
+func (untimed) Pending() (int64, bool) { return 0, false }
