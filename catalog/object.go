@@ -3,6 +3,10 @@
 package catalog
 
 import (
+	"math"
+	"slices"
+	"strings"
+
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/types"
 )
@@ -37,6 +41,18 @@ type Object struct {
 	Columns []Column
 	// Key is the primary key's columns, if there is one.
 	Key []int
+	// Uniques are a table's unique keys, the primary key first.
+	Uniques []Unique
+	Checks  []Check
+	// Options are the WITH options as they were written.
+	Options []cql.Option
+	Comment string
+	// Policy is set for a stream.
+	Policy *Policy
+	// Into is the stream that a source feeds.
+	Into ID
+	// File is set for the passing object of a read_file or a read_stream.
+	File *File
 	// Timing is set for a stream.
 	Timing *Timing
 	// Query is set for a view, a materialized view and a derived stream.
@@ -58,6 +74,45 @@ type Column struct {
 	NotNull bool
 	// Default is nil if the column defaults to null.
 	Default cql.Expr
+	Comment string
+}
+
+// Unique is a key that no two rows share, unless it has a null.
+type Unique struct {
+	Name    string
+	Columns []int
+}
+
+// Check is a condition that no row makes false.
+type Check struct {
+	Name string
+	Cond cql.Expr
+}
+
+// Policy says which events a stream takes, and how many it keeps. Durations
+// are in nanoseconds.
+type Policy struct {
+	Lateness int64
+	// RejectLate sends late events to freshet.rejects, and fails no statement.
+	RejectLate bool
+	// MaxAhead is NoLimit, or ByClock to leave it to the kind of clock.
+	MaxAhead int64
+	// IdleTimeout is 0 if the frontier moves only with events.
+	IdleTimeout int64
+	// RetainBytes and RetainFor bound the history. One of them is NoLimit.
+	RetainBytes, RetainFor int64
+}
+
+// Values of a Policy's fields that are not amounts.
+const (
+	NoLimit = math.MaxInt64
+	ByClock = -1
+)
+
+// File says where the rows of a file are, and how to read them.
+type File struct {
+	Path    string
+	Options []cql.Option
 }
 
 // Timing says how a stream tells the time.
@@ -88,4 +143,72 @@ type Query struct {
 type Ref struct {
 	ID      ID
 	Columns []string
+}
+
+var kindNames = [...]cql.ObjectKind{
+	Stream: cql.StreamObject, Table: cql.TableObject, View: cql.ViewObject,
+	MaterializedView: cql.MaterializedViewObject, Cache: cql.CacheObject,
+	Source: cql.SourceObject, Sink: cql.SinkObject, Router: cql.RouterObject,
+}
+
+// KindOf returns the kind that statements spell so, or 0 if there is none.
+func KindOf(spelt cql.ObjectKind) Kind { return Kind(max(slices.Index(kindNames[:], spelt), 0)) }
+
+// Keyword returns the kind as statements spell it.
+func (k Kind) Keyword() cql.ObjectKind { return kindNames[k] }
+
+// String returns the kind as messages spell it.
+func (k Kind) String() string { return strings.ToLower(string(k.Keyword())) }
+
+// System reports whether o belongs to the server, so that users only read it.
+func (o *Object) System() bool { return o.ID < FirstUserID }
+
+// Running reports whether o is the result of a continuous query.
+func (o *Object) Running() bool { return o.Query != nil && o.Kind != View }
+
+// Types returns the columns' types.
+func (o *Object) Types() []types.Type { return types.Of(o.Fields()) }
+
+// Fields returns the columns' names and types.
+func (o *Object) Fields() []types.Field {
+	fields := make([]types.Field, len(o.Columns))
+	for i, c := range o.Columns {
+		fields[i] = types.Field{Name: c.Name, Type: c.Type}
+	}
+	return fields
+}
+
+// ColumnNames returns the columns' names.
+func (o *Object) ColumnNames() []string {
+	names := make([]string, len(o.Columns))
+	for i, c := range o.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Column returns the place of the column that has a name, or -1.
+func (o *Object) Column(name string) int {
+	return slices.IndexFunc(o.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// Needs reports whether o names the given object in its definition.
+func (o *Object) Needs(id ID) bool {
+	if o.Query == nil {
+		return o.Kind == Source && o.Into == id
+	}
+	for _, ref := range o.Query.Refs {
+		if ref.ID == id {
+			return true
+		}
+	}
+	return false
+}
+
+// Clone returns a copy of o whose lists may be changed.
+func (o *Object) Clone() *Object {
+	c := *o
+	c.Columns, c.Options = slices.Clone(o.Columns), slices.Clone(o.Options)
+	c.Uniques, c.Checks = slices.Clone(o.Uniques), slices.Clone(o.Checks)
+	return &c
 }

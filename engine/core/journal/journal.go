@@ -1,0 +1,101 @@
+// Package journal is the input log: the one ordered list of everything that
+// happens to an engine. It decides what an entry may say, and leaves what that
+// does to package flow. It is not API.
+package journal
+
+import (
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
+)
+
+// Log keeps entries in order. Only the sequencer calls it.
+type Log interface {
+	// Replay gives apply the entries that the log holds, oldest first.
+	Replay(apply func(*Entry)) error
+	// Append adds an entry, which is good only during the call. If it fails, the
+	// entry has not happened.
+	Append(e *Entry) error
+	Close() error
+}
+
+// Memory is the log of an engine that lives in memory. The state that its
+// entries built lasts exactly as long as the log would, and so stands for all of
+// them: it keeps none.
+type Memory struct{}
+
+// Replay implements Log.
+func (Memory) Replay(func(*Entry)) error { return nil }
+
+// Append implements Log.
+func (Memory) Append(*Entry) error { return nil }
+
+// Close implements Log.
+func (Memory) Close() error { return nil }
+
+// Entry is one atomic input. It has been checked against the state that the
+// entries before it built, so applying it cannot fail. Its parts take effect in
+// the order in which they are declared.
+type Entry struct {
+	// Clock is the server's time, which never goes back.
+	Clock int64
+	// Changes are together one step.
+	Changes   []Change
+	Events    []Events
+	Frontiers []Frontier
+	Closes    []catalog.ID
+	Trims     []Trim
+	// Truncates are streams that start afresh, with all that depends on them.
+	Truncates []catalog.ID
+
+	// Begin starts a continuous query, which reads its inputs as they are at this
+	// entry and misses nothing afterwards. It has no name until an entry that has
+	// Publish; one that has Abandon drops it. At most one is under way.
+	Begin            *Begin
+	Publish, Abandon bool
+	Defines          []Define
+	Drops            []catalog.ID
+}
+
+// Change takes rows out of a table, and then puts rows in.
+type Change struct {
+	Table          catalog.ID
+	Removed, Added *vec.Chunk
+}
+
+// Events are rows for a stream, in arrival order. None is late.
+type Events struct {
+	Stream catalog.ID
+	Rows   *vec.Chunk
+	// Times is empty on arrival time.
+	Times []int64
+}
+
+// Frontier moves a stream's frontier forward to Time.
+type Frontier struct {
+	Stream catalog.ID
+	Time   int64
+	// Idle is set if it moved because no event came.
+	Idle bool
+}
+
+// Trim drops the events of a stream's history that are numbered below First.
+type Trim struct {
+	Stream catalog.ID
+	First  int64
+}
+
+// Begin is a materialized view or a derived stream, new or in place of the one
+// that has its ID.
+type Begin struct {
+	Object *catalog.Object
+	// NoHistory starts the query with the next event.
+	NoHistory bool
+}
+
+// Define adds an object, or replaces the one that has its ID.
+type Define struct {
+	Object *catalog.Object
+	// Fill is what existing rows have in each column that is new.
+	Fill []types.Value
+}
