@@ -13,6 +13,9 @@ import (
 
 // Register adds the family's operators and casts.
 func Register(r *funcs.Registry) {
+	registerIntegers(r)
+	registerFloats(r)
+	registerNumberCasts(r)
 	registerTextCasts(r)
 	registerNullCounts(r)
 }
