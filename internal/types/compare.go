@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/types/datetime"
+	"github.com/freshet-sql/freshet/internal/types/jsonb"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
 )
 
@@ -38,6 +39,8 @@ func Compare(t Type, a, b Value) int {
 		return bytes.Compare(trimBlanks(a.Bytes), trimBlanks(b.Bytes))
 	case KindInterval:
 		return datetime.DecodeInterval(a.Bytes).Compare(datetime.DecodeInterval(b.Bytes))
+	case KindJSONB:
+		return jsonb.Compare(a.Bytes, b.Bytes)
 	case KindRecord:
 		return compareRecords(a.Bytes, b.Bytes)
 	}
@@ -121,7 +124,7 @@ func Canonical(buf []byte, t Type, v Value) Value {
 	case KindInterval:
 		return BytesValue(datetime.DecodeInterval(v.Bytes).Canonical().Encode(buf[:0]))
 	case KindJSONB:
-		return v
+		return BytesValue(jsonb.AppendKey(buf[:0], v.Bytes))
 	case KindRecord:
 		return BytesValue(canonicalRecord(buf[:0], v.Bytes))
 	}

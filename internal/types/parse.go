@@ -10,6 +10,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types/datetime"
+	"github.com/freshet-sql/freshet/internal/types/jsonb"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
 )
 
@@ -95,8 +96,10 @@ func parseBytes(dst []byte, t Type, text []byte) ([]byte, error) {
 	switch t.Kind {
 	case KindBytea:
 		return parseBytea(dst, text)
-	case KindJSON, KindJSONB:
-		return nil, sqlerr.Unsupported("JSON input", "Use text.")
+	case KindJSON:
+		return text, jsonb.Validate(text)
+	case KindJSONB:
+		return jsonb.Parse(dst, text)
 	case KindName:
 		return ClipName(text), nil
 	case KindByte:

@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/funcs/array"
 	"github.com/freshet-sql/freshet/internal/funcs/core"
+	"github.com/freshet-sql/freshet/internal/funcs/number"
 )
 
 // Registry returns the built-in functions, operators and casts.
@@ -14,5 +16,7 @@ func Registry() *funcs.Registry { return registry() }
 var registry = sync.OnceValue(func() *funcs.Registry {
 	r := funcs.NewRegistry()
 	core.Register(r)
+	number.Register(r)
+	array.Register(r)
 	return r
 })

@@ -21,6 +21,7 @@ func Register(r *funcs.Registry) {
 	registerBuckets(r)
 	registerRandom(r)
 	registerSeries(r)
+	registerFormats(r)
 }
 
 // define adds a function under several names. Its result and all its arguments

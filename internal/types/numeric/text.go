@@ -178,11 +178,17 @@ func (d Decimal) appendDigits(dst []byte) []byte {
 	return strconv.AppendUint(dst, low, 10)
 }
 
+// The significant digits that a float of each size always gets right.
+const (
+	Float32Digits = 6
+	Float64Digits = 15
+)
+
 // FromFloat64 returns f rounded to 15 significant digits, as a cast does.
-func FromFloat64(f float64) Decimal { return fromFloat(f, 15) }
+func FromFloat64(f float64) Decimal { return fromFloat(f, Float64Digits) }
 
 // FromFloat32 returns f rounded to 6 significant digits, as a cast does.
-func FromFloat32(f float32) Decimal { return fromFloat(float64(f), 6) }
+func FromFloat32(f float32) Decimal { return fromFloat(float64(f), Float32Digits) }
 
 func fromFloat(f float64, digits int) Decimal {
 	var scratch [32]byte
