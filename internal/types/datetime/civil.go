@@ -35,6 +35,8 @@ const (
 	secondsPerDay = 86400
 	// julianEpoch is the Julian day of 1970-01-01.
 	julianEpoch = 2440588
+	// y2k is the timestamp of 2000-01-01, PostgreSQL's epoch.
+	y2k = 10957 * MicrosPerDay
 
 	minDate         = -julianEpoch // 4714-11-24 BC
 	endDate         = 2145042906   // 5874898-01-01
@@ -193,7 +195,6 @@ func RoundTime(micros int64, precision int) int64 {
 // RoundTimestamp rounds as RoundTime does. Halves go away from 2000-01-01,
 // as they do in PostgreSQL.
 func RoundTimestamp(ts int64, precision int) int64 {
-	const y2k = 10957 * MicrosPerDay
 	if !IsFinite(ts) {
 		return ts
 	}
