@@ -63,6 +63,7 @@ func merge(dst []byte, a, b cursor) []byte {
 }
 
 // Delete removes an object's members, or an array's strings, that are among keys.
+// A nil key is a null, and matches nothing.
 func Delete(dst, v []byte, keys ...[]byte) ([]byte, error) {
 	kind := KindOf(v)
 	if kind < Array {
@@ -73,7 +74,7 @@ func Delete(dst, v []byte, keys ...[]byte) ([]byte, error) {
 	for item := c.next(); item != nil; item = c.next() {
 		start, keep := c.pos-len(item), true
 		for _, key := range keys {
-			keep = keep && !isString(item, key)
+			keep = keep && (key == nil || !isString(item, key))
 		}
 		if kind == Object {
 			c.next()
