@@ -7,7 +7,9 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/funcs/array"
 	"github.com/freshet-sql/freshet/internal/funcs/core"
+	"github.com/freshet-sql/freshet/internal/funcs/jsonfn"
 	"github.com/freshet-sql/freshet/internal/funcs/number"
+	"github.com/freshet-sql/freshet/internal/funcs/timefn"
 )
 
 // Registry returns the built-in functions, operators and casts.
@@ -18,5 +20,7 @@ var registry = sync.OnceValue(func() *funcs.Registry {
 	core.Register(r)
 	number.Register(r)
 	array.Register(r)
+	timefn.Register(r)
+	jsonfn.Register(r)
 	return r
 })
