@@ -1,0 +1,274 @@
+package aggs
+
+import (
+	"github.com/freshet-sql/freshet/internal/snap"
+	"github.com/freshet-sql/freshet/internal/state"
+	"github.com/freshet-sql/freshet/internal/types"
+)
+
+// min, max, first and last all pick the row that sorts last in some order. They
+// differ in the order, and in whether the oldest or the newest wins a tie.
+
+func openMin(s Spec) states {
+	return openPick(s, []sortKey{{Direction: state.Direction{Descending: true}}}, true)
+}
+
+func openMax(s Spec) states { return openPick(s, []sortKey{{}}, true) }
+
+func openLast(s Spec) states { return openPick(s, s.orderBy(), true) }
+
+func openFirst(s Spec) states {
+	keys := s.orderBy()
+	if s.Leaving == AnyOrder {
+		return openEnd(s, keys, func(int64) int64 { return 0 })
+	}
+	for i, k := range keys {
+		keys[i].Direction = state.Direction{Descending: !k.Descending, NullsFirst: !k.NullsFirst}
+	}
+	return openPick(s, keys, false)
+}
+
+func openPick(s Spec, keys []sortKey, newest bool) states {
+	if s.Leaving == AnyOrder {
+		return openEnd(s, keys, func(n int64) int64 { return n - 1 })
+	}
+	p := picker{store: newStore(s, keys), newest: newest}
+	if s.Leaving == InOrder {
+		return &deques{picker: p}
+	}
+	return &leaders{picker: p}
+}
+
+// openEnd keeps every row, and picks the one at a place among n.
+func openEnd(s Spec, keys []sortKey, place func(n int64) int64) states {
+	return newForest(s, keys, func(t tree) (types.Value, error) {
+		if t.len() == 0 {
+			return types.Null, nil
+		}
+		return t.at(place(t.len())), nil
+	})
+}
+
+type picker struct {
+	store
+	newest bool
+}
+
+// beats reports whether r, which is the newer, wins against a stored row.
+func (p *picker) beats(r row, at int32, rank int64) bool {
+	c := p.compare(r, at, rank)
+	return c > 0 || c == 0 && p.newest
+}
+
+// leaders picks among rows that never leave.
+//
+// State: one row for each group. Cost: one comparison a row.
+type leaders struct {
+	cells[leader]
+	picker
+}
+
+type leader struct {
+	rank int64
+	held bool
+}
+
+func (l *leaders) grow(slots int) {
+	l.cells.grow(slots)
+	l.rows.Extend(slots)
+}
+
+func (l *leaders) reset() {
+	l.cells.reset()
+	l.rows.Reset()
+}
+
+func (l *leaders) size() (rows, bytes int) {
+	_, bytes = l.cells.size()
+	return 0, bytes + l.rows.Size()
+}
+
+func (l *leaders) update(in Changes, out *Results) {
+	n := len(in.Slots)
+	cell, signs, marks := l.cell, in.Signs[:n], in.Marks[:n]
+	ranks, words, held := l.rank(in.Args, signs)[:n], in.Args[0].Words[:n], l.rows.Cols[0]
+	quick := l.word && l.newest
+	for i, slot := range in.Slots {
+		switch c := &cell[slot]; {
+		case c.held && ranks[i] < c.rank || signs[i] == 0:
+		case quick:
+			*c, held.Words[slot] = leader{rank: ranks[i], held: true}, words[i]
+		default:
+			l.offer(slot, row{in.Args, i, ranks[i]})
+		}
+		switch {
+		case !marks[i]:
+		case quick && cell[slot].held:
+			out.Values.AppendWord(held.Words[slot])
+		default:
+			l.result(slot, out)
+		}
+	}
+}
+
+func (l *leaders) offer(slot int32, r row) {
+	if c := &l.cell[slot]; !c.held || l.beats(r, slot, c.rank) {
+		*c = leader{rank: r.rank, held: true}
+		l.put(r, slot)
+	}
+}
+
+func (l *leaders) result(slot int32, out *Results) {
+	if l.cell[slot].held {
+		out.Values.AppendRow(l.rows.Cols[0], int(slot))
+	} else {
+		out.Values.AppendNull()
+	}
+}
+
+func (l *leaders) save(w *snap.Writer, slot int32) {
+	if l.cell[slot].held {
+		l.saveRow(w, slot, 1)
+	}
+	w.Int(0)
+}
+
+func (l *leaders) merge(r *snap.Reader, slot int32, _ int64) {
+	l.loadRows(r, func(r row, _ int64) { l.offer(slot, r) })
+}
+
+// deques picks among rows that leave in the order they came. A row that a newer
+// one beats can never win again, so only the others are kept, oldest and best first.
+//
+// State: at worst every row. Cost: constant, amortised.
+type deques struct {
+	cells[deque]
+	picker
+	links pool[link]
+}
+
+type deque struct{ front, back int32 }
+
+// link is a row of a deque. Its weight counts it and the rows that it beat, all
+// of which leave before it does.
+type link struct {
+	rank, weight int64
+	older, newer int32
+}
+
+func (d *deques) reset() {
+	d.cells.reset()
+	d.links.empty()
+	d.rows.Reset()
+}
+
+func (d *deques) size() (rows, bytes int) {
+	_, bytes = d.cells.size()
+	return d.links.taken(), bytes + d.links.bytes() + d.rows.Size()
+}
+
+func (d *deques) update(in Changes, out *Results) {
+	n := len(in.Slots)
+	cell, signs, marks := d.cell, in.Signs[:n], in.Marks[:n]
+	ranks, words, held := d.rank(in.Args, signs)[:n], in.Args[0].Words[:n], d.rows.Cols[0]
+	for i, slot := range in.Slots {
+		switch c := &cell[slot]; {
+		case signs[i] > 0 && d.word && d.newest:
+			d.pushWord(c, words[i], ranks[i])
+		case signs[i] > 0:
+			d.push(c, row{in.Args, i, ranks[i]}, 1)
+		case signs[i] < 0:
+			d.pop(c, 1)
+		}
+		switch front := cell[slot].front; {
+		case !marks[i]:
+		case d.word && front != 0:
+			out.Values.AppendWord(held.Words[front])
+		default:
+			d.result(slot, out)
+		}
+	}
+}
+
+func (d *deques) push(c *deque, r row, weight int64) {
+	for c.back != 0 && d.beats(r, c.back, d.links.item[c.back].rank) {
+		weight += d.links.item[c.back].weight
+		d.drop(c.back)
+		d.links.give(c.back)
+		c.back = d.links.item[c.back].older
+	}
+	at := d.links.take()
+	d.attach(c, at, link{rank: r.rank, weight: weight, older: c.back})
+	d.put(r, at)
+}
+
+// pushWord is push for min and max of a type that is held as a word. It reuses
+// the link of the oldest row that it beats.
+func (d *deques) pushWord(c *deque, word, rank int64) {
+	links, weight := d.links.item, int64(1)
+	at, older := int32(0), c.back
+	for older != 0 && rank >= links[older].rank {
+		if at != 0 {
+			d.links.give(at)
+		}
+		weight += links[older].weight
+		at, older = older, links[older].older
+	}
+	if at == 0 {
+		if at = d.links.take(); int(at) >= d.rows.N {
+			d.rows.Extend(int(at) + 1)
+		}
+	}
+	d.attach(c, at, link{rank: rank, weight: weight, older: older})
+	d.rows.Cols[0].Words[at] = word
+}
+
+// attach makes l the newest link of c.
+func (d *deques) attach(c *deque, at int32, l link) {
+	d.links.item[at], c.back = l, at
+	if l.older == 0 {
+		c.front = at
+	} else {
+		d.links.item[l.older].newer = at
+	}
+}
+
+// pop lets the oldest rows go. They never reach past the first link.
+func (d *deques) pop(c *deque, weight int64) {
+	front := &d.links.item[c.front]
+	if front.weight -= weight; front.weight > 0 {
+		return
+	}
+	d.drop(c.front)
+	d.links.give(c.front)
+	if c.front = front.newer; c.front == 0 {
+		c.back = 0
+	} else {
+		d.links.item[c.front].older = 0
+	}
+}
+
+func (d *deques) result(slot int32, out *Results) {
+	if front := d.cell[slot].front; front != 0 {
+		out.Values.AppendRow(d.rows.Cols[0], int(front))
+	} else {
+		out.Values.AppendNull()
+	}
+}
+
+func (d *deques) save(w *snap.Writer, slot int32) {
+	for at := d.cell[slot].front; at != 0; at = d.links.item[at].newer {
+		d.saveRow(w, at, d.links.item[at].weight)
+	}
+	w.Int(0)
+}
+
+func (d *deques) merge(r *snap.Reader, slot int32, sign int64) {
+	d.loadRows(r, func(r row, weight int64) {
+		if sign > 0 {
+			d.push(&d.cell[slot], r, weight)
+		} else {
+			d.pop(&d.cell[slot], weight)
+		}
+	})
+}
