@@ -26,6 +26,12 @@ type Round struct {
 	Through vec.Stamp
 	// Closed is set once no more events can reach the operator.
 	Closed bool
+	// Draining is set once all the query's streams have closed, and time moves
+	// on only so that slid windows and sessions can finish. Nothing else expires.
+	Draining bool
+	// Nudge is set in a round whose one step, Through, has no rows. It follows the
+	// backfill, so that a result which reads no stream has a first step.
+	Nudge bool
 	// Partial is set while a one-shot query has more rows to give.
 	Partial bool
 }
@@ -62,6 +68,25 @@ type Timed interface {
 type Paged interface {
 	// More returns the next part, or nil. The input stays good until then.
 	More() *vec.Batch
+}
+
+// Sated is an operator that, in a one-shot query, may need no more input.
+type Sated interface {
+	Sated() bool
+}
+
+// Multiplying is an operator that may give many rows for one.
+type Multiplying interface {
+	// Fanout returns about the most rows that one change gives. The driver
+	// shortens its rounds by it.
+	Fanout() int
+}
+
+// Pulse is an operator at the foot of a changing result, a window or a scan,
+// that tells which steps took place: a step need not change any row.
+type Pulse interface {
+	// Steps appends the steps of the last round, in any order and perhaps twice.
+	Steps(dst []vec.Stamp) []vec.Stamp
 }
 
 // Config is what every operator is built with.

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/freshet-sql/freshet/internal/types"
@@ -31,9 +32,22 @@ var Initial = Stamp{Time: Dawn, Step: math.MinInt64}
 // EndOf returns the last step of an instant.
 func EndOf(time int64) Stamp { return Stamp{Time: time, Step: LastStep} }
 
+// Micros returns a time as a timestamp shows it, cut to microseconds.
+func Micros(time int64) int64 {
+	if time%1000 < 0 {
+		return time/1000 - 1
+	}
+	return time / 1000
+}
+
 // Before reports whether s is an earlier step than t.
 func (s Stamp) Before(t Stamp) bool {
 	return s.Time < t.Time || s.Time == t.Time && s.Step < t.Step
+}
+
+// Compare orders s against t.
+func (s Stamp) Compare(t Stamp) int {
+	return cmp.Or(cmp.Compare(s.Time, t.Time), cmp.Compare(s.Step, t.Step))
 }
 
 // Batch is a run of changes in step order. Each row enters or leaves a result
@@ -61,6 +75,14 @@ func (b *Batch) StepEnd(i int) int {
 	return i
 }
 
+// AppendSteps appends the steps that b has rows in, each once.
+func (b *Batch) AppendSteps(dst []Stamp) []Stamp {
+	for i := 0; i < b.N; i = b.StepEnd(i) {
+		dst = append(dst, b.Stamp(i))
+	}
+	return dst
+}
+
 // Reset empties b and keeps its memory for reuse.
 func (b *Batch) Reset() {
 	b.Chunk.Reset()
@@ -82,6 +104,11 @@ func (b *Batch) MarkRest(s Stamp, sign int8) {
 // AppendChanges adds the rows of src from lo up to hi, with their steps and signs.
 func (b *Batch) AppendChanges(src *Batch, lo, hi int) {
 	b.AppendRange(&src.Chunk, lo, hi)
+	b.AppendMarks(src, lo, hi)
+}
+
+// AppendMarks adds the steps and signs alone.
+func (b *Batch) AppendMarks(src *Batch, lo, hi int) {
 	b.Time = append(b.Time, src.Time[lo:hi]...)
 	b.Step = append(b.Step, src.Step[lo:hi]...)
 	b.Sign = append(b.Sign, src.Sign[lo:hi]...)

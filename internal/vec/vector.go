@@ -171,6 +171,19 @@ func (v *Vector) Append(x types.Value) {
 	}
 }
 
+// AppendCopies adds a value n times.
+func (v *Vector) AppendCopies(x types.Value, n int) {
+	if x.Null || v.Type.IsBytes() {
+		for range n {
+			v.Append(x)
+		}
+		return
+	}
+	for range n {
+		v.AppendWord(x.Word)
+	}
+}
+
 // AppendRow adds value i of src.
 func (v *Vector) AppendRow(src *Vector, i int) {
 	switch w := src.Words[i]; {

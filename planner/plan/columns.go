@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
 )
 
@@ -28,11 +29,30 @@ func Names(columns []Column) []string {
 	return each(columns, func(c Column) string { return c.Name })
 }
 
+// Refs returns expressions that read columns.
+func Refs(columns []Column) []*expr.Expr { return each(columns, Column.Ref) }
+
+// Exprs returns the expressions of bindings.
+func Exprs(bindings []Binding) []*expr.Expr {
+	return each(bindings, func(b Binding) *expr.Expr { return b.Expr })
+}
+
+// Sorting returns the expressions of an ordering, and how each sorts.
+func Sorting(keys []SortKey) ([]*expr.Expr, state.Order) {
+	return each(keys, func(k SortKey) *expr.Expr { return k.Expr }),
+		each(keys, func(k SortKey) state.Direction {
+			return state.Direction{Descending: k.Descending, NullsFirst: k.NullsFirst}
+		})
+}
+
 // Places returns where each of the wanted columns stands among columns.
 func Places(columns []Column, wanted []expr.ColumnID) []int {
 	ids := IDs(columns)
 	return each(wanted, func(id expr.ColumnID) int { return slices.Index(ids, id) })
 }
+
+// InputsOf returns the inputs of n.
+func InputsOf(n Node) []Node { return each(n.Inputs(), func(in *Node) Node { return *in }) }
 
 // Walk calls visit for n and, where it returns true, for the nodes beneath.
 func Walk(n Node, visit func(Node) bool) {

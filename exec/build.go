@@ -1,0 +1,230 @@
+package exec
+
+import (
+	"fmt"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/exec/basic"
+	"github.com/freshet-sql/freshet/exec/emit"
+	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/exec/window"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/windows"
+)
+
+// builder makes the operators of one plan, and remembers which is whose.
+type builder struct {
+	options Options
+	// uses and windows are by the ID of a plan.Window.
+	uses    map[int]*window.Options
+	windows map[int]*window.Operator
+	stats   map[plan.Node]*stats
+	// failure is the first error of a strict operator.
+	failure error
+}
+
+// stats is what EXPLAIN ANALYZE shows of an operator.
+type stats struct {
+	op   op.Operator
+	rows int64
+}
+
+// Stats is what an operator has done and what it keeps.
+type Stats struct {
+	Rows                  int64
+	StateRows, StateBytes int
+}
+
+func newBuilder(p *plan.Plan, o Options) *builder {
+	b := &builder{
+		options: o,
+		uses:    map[int]*window.Options{},
+		windows: map[int]*window.Operator{},
+		stats:   map[plan.Node]*stats{},
+	}
+	plan.Walk(p.Root, func(n plan.Node) bool {
+		if bounds, ok := n.(*plan.Bounds); ok {
+			b.use(bounds.Window).Bounded = true
+		}
+		return true
+	})
+	return b
+}
+
+// Stats returns the figures of a plan node's operator, if it has been built.
+func (b *builder) Stats(n plan.Node) (Stats, bool) {
+	s, ok := b.stats[n]
+	if !ok {
+		return Stats{}, false
+	}
+	out := Stats{Rows: s.rows}
+	if stateful, ok := s.op.(op.Stateful); ok {
+		out.StateRows, out.StateBytes = stateful.Size()
+	}
+	return out, true
+}
+
+func (b *builder) track(n plan.Node, o op.Operator) *stats {
+	b.stats[n] = &stats{op: o}
+	return b.stats[n]
+}
+
+func (b *builder) use(id int) *window.Options {
+	if b.uses[id] == nil {
+		b.uses[id] = &window.Options{}
+	}
+	return b.uses[id]
+}
+
+// operator returns the operator of a node that needs to know nothing of time,
+// and so serves one-shot and continuous queries alike.
+func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
+	switch n := n.(type) {
+	case *plan.Values:
+		return basic.NewValues(n, c), nil
+	case *plan.Filter:
+		return basic.NewFilter(n.Cond, n.Input.Columns(), c), nil
+	case *plan.Project:
+		return basic.NewProject(plan.Exprs(n.Bindings), n.Input.Columns(), c), nil
+	case *plan.Union:
+		return basic.NewUnion(n), nil
+	case *plan.Expand:
+		return basic.NewExpand(n, c), nil
+	case *plan.Bounds:
+		return window.NewBounds(n, b.windows[n.Window], c), nil
+	}
+	return nil, fmt.Errorf("exec: no operator for %T", n)
+}
+
+// dataflow builds the nodes beneath roots into one dataflow, and returns theirs.
+func (b *builder) dataflow(c op.Config, roots ...plan.Node) (*dataflow, []*node, error) {
+	d := &dataflow{failure: &b.failure}
+	d.connect(scansOf(roots...))
+	if env := b.options.Env; env != nil {
+		d.setClock(Progress{Time: env.Now * 1000})
+	}
+	nodes, err := b.nodes(d, c, roots)
+	return d, nodes, err
+}
+
+func (b *builder) nodes(d *dataflow, c op.Config, plans []plan.Node) ([]*node, error) {
+	nodes := make([]*node, len(plans))
+	for i, p := range plans {
+		var err error
+		if nodes[i], err = b.node(d, c, p); err != nil {
+			return nil, err
+		}
+	}
+	return nodes, nil
+}
+
+func (b *builder) node(d *dataflow, c op.Config, p plan.Node) (*node, error) {
+	if _, ok := p.(*plan.ToStream); ok {
+		c = b.lenient()
+	}
+	b.prepareWindows(d, c, p)
+	inputs, err := b.nodes(d, c, plan.InputsOf(p))
+	if err != nil {
+		return nil, err
+	}
+	n := &node{inputs: inputs, in: make([]*vec.Batch, len(inputs)), through: vec.Initial}
+	for _, input := range inputs {
+		n.streams = n.streams || input.streams
+	}
+	if n.op, err = b.timedOperator(d, c, p, n); err != nil {
+		return nil, err
+	}
+	n.stats = b.track(p, n.op)
+	d.nodes = append(d.nodes, n)
+	if _, ok := n.op.(op.Timed); ok {
+		d.timed = append(d.timed, n)
+	}
+	return n, nil
+}
+
+// prepareWindows records what p needs of the windows beneath it, before they are
+// built.
+func (b *builder) prepareWindows(d *dataflow, c op.Config, p plan.Node) {
+	switch p := p.(type) {
+	case *plan.Aggregate:
+		switch p.Strategy {
+		case plan.Periods:
+			b.use(windowBeneath(p).ID).Forget = true
+		}
+	case *plan.ToStream:
+		if ws, _ := feet(p); speaksByInstant(p, ws) {
+			for _, w := range ws {
+				b.use(w.ID).Instants = true
+			}
+		}
+	}
+}
+
+// timedOperator returns the operator for p in a dataflow, as node n.
+func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) (op.Operator, error) {
+	switch p := p.(type) {
+	case *plan.Scan:
+		n.source = d.sourceOf(p)
+		n.streams = n.source.input.Timed()
+		return newScanner(p, n.source), nil
+	case *plan.Window:
+		use := b.use(p.ID)
+		use.Clocked = d.merge.Clocked()
+		b.windows[p.ID] = window.New(p, *use, c)
+		return b.windows[p.ID], nil
+	case *plan.ToStream:
+		pace := b.pace(p)
+		n.emits, d.windowless = true, d.windowless || pace.Windowless && p.Emit != plan.Net
+		return emit.New(p, pace, c), nil
+	}
+	return b.operator(p, c)
+}
+
+// pace returns the steps at which the result beneath n speaks.
+func (b *builder) pace(n *plan.ToStream) emit.Pace {
+	ws, scans := feet(n)
+	pace := emit.Pace{Slides: len(ws) > 0, Windowless: len(ws) == 0}
+	for _, w := range ws {
+		pace.Pulses = append(pace.Pulses, b.windows[w.ID])
+		pace.Slides = pace.Slides && window.Slides(w.Spec)
+	}
+	if !pace.Slides && !speaksByInstant(n, ws) {
+		for _, s := range scans {
+			pace.Pulses = append(pace.Pulses, b.stats[s].op.(op.Pulse))
+		}
+	}
+	return pace
+}
+
+// feet returns the topmost windows beneath n, and the relations outside them.
+func feet(n plan.Node) (ws []*plan.Window, scans []*plan.Scan) {
+	plan.Walk(n, func(n plan.Node) bool {
+		switch n := n.(type) {
+		case *plan.Window:
+			ws = append(ws, n)
+			return false
+		case *plan.Scan:
+			if n.Object.Kind != catalog.Stream {
+				scans = append(scans, n)
+			}
+		}
+		return true
+	})
+	return ws, scans
+}
+
+func windowBeneath(n plan.Node) *plan.Window {
+	ws, _ := feet(n)
+	return ws[0]
+}
+
+// speaksByInstant reports whether n is an RSTREAM with a [NOW] window.
+func speaksByInstant(n *plan.ToStream, ws []*plan.Window) bool {
+	for _, w := range ws {
+		if n.Emit == plan.Rstream && w.Spec.Kind == windows.Range && w.Spec.Range == 1 {
+			return true
+		}
+	}
+	return false
+}

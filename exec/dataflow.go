@@ -1,0 +1,209 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet-sql/freshet/exec/merge"
+	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/snap"
+	"github.com/freshet-sql/freshet/internal/vec"
+)
+
+// dataflow is operators that move through time together, round by round.
+type dataflow struct {
+	merge   *merge.Merge
+	sources []*source
+	nodes   []*node // each after its inputs
+	timed   []*node
+	// windowless is set if some result in it reads no stream.
+	windowless bool
+	// failure is where a one-shot query's failing rows leave their error.
+	failure *error
+}
+
+// node is an operator in a dataflow.
+type node struct {
+	op     op.Operator
+	inputs []*node
+	source *source // of a scan
+	stats  *stats
+	// emits is set for a ToStream, where a result ends and a stream begins.
+	emits bool
+
+	in  []*vec.Batch
+	out *vec.Batch
+	// streams is set if a timed input is beneath the node, and ended once all of
+	// those have closed and the node has said all that it will about them.
+	streams, ended bool
+	// stopped is set once time no longer moves for the node.
+	stopped bool
+	through vec.Stamp
+}
+
+// roundRows is about the most rows that an operator should give in a round.
+const roundRows = 32 * vec.ChunkRows
+
+// load runs the initial step, with the rows of the relations in their sources.
+func (d *dataflow) load() {
+	d.run(op.Round{Through: vec.Initial})
+	for _, s := range d.sources {
+		s.initial = nil
+	}
+}
+
+// step runs one round, and reports whether there was one to run.
+func (d *dataflow) step() bool {
+	if d.merge.Take(d.horizon(), d.limit()) {
+		d.run(op.Round{Through: d.merge.Through()})
+		return true
+	}
+	if !d.merge.Ended() {
+		return false
+	}
+	next, pending := int64(vec.Never), false
+	for _, n := range d.timed {
+		if t, ok := n.pending(); ok {
+			next, pending = min(next, t), true
+		}
+	}
+	if pending {
+		d.merge.Jump(next)
+		d.run(op.Round{Through: d.merge.Through(), Draining: true})
+	}
+	return pending
+}
+
+// nudge runs the step that follows the backfill, unless time has not begun.
+func (d *dataflow) nudge() bool {
+	if d.merge.Now() == vec.Dawn {
+		return false
+	}
+	d.merge.Nudge()
+	d.run(op.Round{Through: d.merge.Through(), Nudge: true})
+	return true
+}
+
+func (d *dataflow) horizon() int64 {
+	horizon := int64(vec.Never)
+	if len(d.timed) > 0 && !d.merge.Ended() {
+		next := d.merge.NextTime()
+		for _, n := range d.timed {
+			horizon = min(horizon, n.op.(op.Timed).Horizon(next))
+		}
+	}
+	return horizon
+}
+
+// limit returns how many input rows a round may have.
+func (d *dataflow) limit() int {
+	limit := roundRows
+	for _, n := range d.nodes {
+		if m, ok := n.op.(op.Multiplying); ok {
+			limit /= max(m.Fanout(), 1)
+		}
+	}
+	return min(max(limit, 1), vec.ChunkRows)
+}
+
+func (d *dataflow) run(r op.Round) {
+	// A table may change after the streams have ended; that moves no window.
+	r.Draining = r.Draining || d.drained()
+	for _, n := range d.nodes {
+		n.run(r)
+	}
+	if !d.merge.Ended() {
+		return
+	}
+	// A result that has ended must not run on while those above it finish.
+	for _, n := range d.nodes {
+		if n.emits && n.ended {
+			n.stop()
+		}
+	}
+}
+
+// drained reports whether every stream had ended before the round in hand.
+func (d *dataflow) drained() bool {
+	return d.merge.Ended() && !slices.ContainsFunc(d.nodes, func(n *node) bool {
+		return n.source != nil && n.streams && !n.ended
+	})
+}
+
+func (n *node) run(r op.Round) {
+	r.Closed = n.streams
+	for i, input := range n.inputs {
+		n.in[i] = input.out
+		r.Closed = r.Closed && (input.ended || !input.streams)
+	}
+	if n.source != nil {
+		r.Closed = n.source.input.Ended()
+	}
+	if n.stopped {
+		r.Through = n.through
+	}
+	n.out, n.through = n.op.Run(n.in, r), r.Through
+	n.stats.rows += int64(n.out.N)
+	if n.ended = r.Closed; n.ended {
+		_, pending := n.pending()
+		n.ended = !pending
+	}
+}
+
+func (n *node) pending() (int64, bool) {
+	if t, ok := n.op.(op.Timed); ok && !n.stopped {
+		return t.Pending()
+	}
+	return 0, false
+}
+
+// stop ends time for the windows beneath n.
+func (n *node) stop() {
+	if _, timed := n.op.(op.Timed); timed && !n.emits {
+		n.stopped = true
+	}
+	for _, input := range n.inputs {
+		input.stop()
+	}
+}
+
+// err returns why the dataflow must not go on, if it must not.
+func (d *dataflow) err(ctx context.Context) error {
+	if d.failure != nil && *d.failure != nil {
+		return *d.failure
+	}
+	return ctx.Err()
+}
+
+func (d *dataflow) size() (rows, bytes int) {
+	rows, bytes = d.merge.Size()
+	for _, n := range d.nodes {
+		if s, ok := n.op.(op.Stateful); ok {
+			r, b := s.Size()
+			rows, bytes = rows+r, bytes+b
+		}
+	}
+	return rows, bytes
+}
+
+func (d *dataflow) snapshot(w *snap.Writer) {
+	d.merge.Snapshot(w)
+	for _, n := range d.nodes {
+		w.Bool(n.ended)
+		w.Bool(n.stopped)
+		w.Stamp(n.through)
+		if s, ok := n.op.(op.Stateful); ok {
+			s.Snapshot(w)
+		}
+	}
+}
+
+func (d *dataflow) restore(r *snap.Reader) {
+	d.merge.Restore(r)
+	for _, n := range d.nodes {
+		n.ended, n.stopped, n.through = r.Bool(), r.Bool(), r.Stamp()
+		if s, ok := n.op.(op.Stateful); ok {
+			s.Restore(r)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+// Package emit turns a changing result into a stream: ISTREAM, DSTREAM, RSTREAM
+// and CHANGES, and the net changes that keep a materialized view. It is not API.
+package emit
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/exec/basic"
+	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/state"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+// Pace says at which steps a result speaks.
+type Pace struct {
+	// Pulses tell the steps.
+	Pulses []op.Pulse
+	// Slides is set if all the result's windows slide. It then speaks at their
+	// evaluations alone, and other changes wait for the next.
+	Slides bool
+	// Windowless is set if it reads no stream, so that it need not wait for an
+	// event before it shows what its tables hold.
+	Windowless bool
+}
+
+// steps returns the round's steps in order, in dst's memory. What happens before
+// time has begun is part of the initial state, and no step.
+func (p *Pace) steps(dst []vec.Stamp, r op.Round) []vec.Stamp {
+	dst = dst[:0]
+	for _, pulse := range p.Pulses {
+		dst = pulse.Steps(dst)
+	}
+	if r.Nudge && p.Windowless {
+		dst = append(dst, r.Through)
+	}
+	dst = slices.DeleteFunc(dst, func(s vec.Stamp) bool { return s.Time == vec.Dawn })
+	slices.SortFunc(dst, vec.Stamp.Compare)
+	return slices.Compact(dst)
+}
+
+// New returns the operator for n.
+func New(n *plan.ToStream, pace Pace, c op.Config) op.Operator {
+	keys, order := plan.Sorting(n.Order)
+	s := shape{
+		project: basic.NewProject(append(plan.Refs(n.Output), keys...), n.Input.Columns(), c),
+		width:   len(n.Output),
+		order:   order,
+	}
+	ts := plan.Types(n.Output)
+	for _, k := range keys {
+		ts = append(ts, k.Type)
+	}
+	if n.Emit == plan.Rstream {
+		return &whole{shape: s, pace: pace, result: state.NewBag(ts), out: vec.NewBatch(ts[:s.width])}
+	}
+	return newChanges(n, s, pace, ts)
+}
+
+// shape lays out a result's rows as its output columns, then its sort keys.
+type shape struct {
+	project *basic.Project
+	width   int
+	order   state.Order
+}
+
+func (s *shape) output(c *vec.Chunk) vec.Chunk { return vec.Chunk{Cols: c.Cols[:s.width], N: c.N} }
+
+func (s *shape) sort(c *vec.Chunk, rows []int32) {
+	if len(s.order) > 0 && len(rows) > 1 {
+		s.order.Sort(&vec.Chunk{Cols: c.Cols[s.width:], N: c.N}, rows)
+	}
+}

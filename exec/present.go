@@ -1,0 +1,163 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/windows"
+)
+
+// present is what the topmost windows of a one-shot query hold now. Those that
+// events leave run together over the history before their rows are read. An
+// unbounded one runs alone, and its rows are passed on as they come.
+//
+// If any window is bounded, all the query's streams are cut at one time, the
+// least of their frontiers. Otherwise each gives all that it has released.
+type present struct {
+	now     int64
+	bounded *replay // nil once it has run
+}
+
+func (r *Result) openPresent(root plan.Node) (*present, error) {
+	p := &present{now: vec.Never}
+	ws, _ := feet(root)
+	var all, bounded []plan.Node
+	for _, w := range ws {
+		if all = append(all, w); w.Spec.Kind != windows.Unbounded {
+			bounded = append(bounded, w)
+		}
+	}
+	if len(bounded) == 0 {
+		return p, nil
+	}
+	var err error
+	if p.now, err = r.leastFrontier(all); err != nil {
+		return nil, err
+	}
+	p.bounded, _, err = r.openReplay(p.now, bounded...)
+	return p, err
+}
+
+// leastFrontier returns the time of the open streams beneath some nodes.
+func (r *Result) leastFrontier(roots []plan.Node) (int64, error) {
+	now := int64(vec.Never)
+	for _, scan := range scansOf(roots...) {
+		if scan.Object.Kind != catalog.Stream {
+			continue
+		}
+		p, err := r.store.Progress(scan.Object)
+		if err != nil {
+			return 0, err
+		}
+		if !p.Closed {
+			now = min(now, p.Time)
+		}
+	}
+	return now, nil
+}
+
+func (r *Result) openReplay(now int64, roots ...plan.Node) (*replay, []*node, error) {
+	flow, nodes, err := r.dataflow(r.strict(false), roots...)
+	if err != nil {
+		return nil, nil, err
+	}
+	flow.merge.CutAt(now)
+	history := &replay{flow: flow, once: true, seal: !slices.ContainsFunc(roots, waits)}
+	r.closers = append(r.closers, history.close)
+	since := func(o *catalog.Object) int64 {
+		if now == vec.Never || !history.seal {
+			return vec.Dawn
+		}
+		return r.earliest(roots, o, now)
+	}
+	return history, nodes, history.open(r.ctx, r.store, since)
+}
+
+// waits reports whether what n gives depends on the order of tied events or on
+// the passing of time, so that it must wait as a live query would.
+func waits(top plan.Node) bool {
+	found := false
+	plan.Walk(top, func(n plan.Node) bool {
+		switch n := n.(type) {
+		case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.Expand, *plan.Union:
+		case *plan.Window:
+			found = found || n != top && n.Spec.Kind != windows.Unbounded
+		case *plan.Join:
+			found = found || len(rankOrigins(scansOf(n.Right))) > 0
+		default:
+			found = found || len(rankOrigins(scansOf(n))) > 0
+		}
+		return !found
+	})
+	return found
+}
+
+// earliest returns the time of the first event of a stream that any of the
+// windows can hold now.
+func (r *Result) earliest(roots []plan.Node, o *catalog.Object, now int64) int64 {
+	since := int64(vec.Never)
+	for _, root := range roots {
+		w := root.(*plan.Window)
+		if !slices.ContainsFunc(scansOf(w), func(s *plan.Scan) bool { return s.Object.ID == o.ID }) {
+			continue
+		}
+		// Ticks at now may not have run, and bounds depend on events that have left.
+		t, bounded := w.Spec.Earliest(max(now, vec.Dawn+1) - 1)
+		if !bounded || r.use(w.ID).Bounded {
+			return vec.Dawn
+		}
+		since = min(since, t)
+	}
+	return since
+}
+
+func (r *Result) windowCursor(n *plan.Window) (cursor, error) {
+	if n.Spec.Kind != windows.Unbounded {
+		return r.contentsCursor(n), nil
+	}
+	history, nodes, err := r.openReplay(r.present.now, n)
+	if err != nil {
+		return nil, err
+	}
+	return func() (*vec.Batch, error) {
+		for {
+			if ran, err := history.next(r.ctx); err != nil || !ran {
+				return nil, err
+			}
+			if b := nodes[0].out; b.N > 0 {
+				return b, nil
+			}
+		}
+	}, nil
+}
+
+func (r *Result) contentsCursor(n *plan.Window) cursor {
+	var (
+		contents *vec.Chunk
+		at       int
+		page     vec.Chunk
+		marks    marker
+	)
+	return func() (*vec.Batch, error) {
+		for p := r.present; p.bounded != nil; {
+			ran, err := p.bounded.next(r.ctx)
+			if err != nil {
+				return nil, err
+			}
+			if !ran {
+				p.bounded = nil
+			}
+		}
+		if contents == nil {
+			contents = r.windows[n.ID].Contents()
+		}
+		if at == contents.N {
+			return nil, nil
+		}
+		page.View(contents, at, min(at+vec.ChunkRows, contents.N))
+		at += page.N
+		return marks.mark(&page), nil
+	}
+}

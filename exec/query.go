@@ -1,0 +1,183 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/snap"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+// Options are what a plan is run with.
+type Options struct {
+	Env *funcs.Env
+	// Reject, if set, is told of each row that a continuous query drops because
+	// an expression failed for it.
+	Reject func(Rejected)
+}
+
+// Input is an object that a continuous query reads.
+type Input struct {
+	Object *catalog.Object
+}
+
+// Query is a running continuous query. After Backfill or Restore, its owner
+// gives it each change of its inputs with Push and Advance, and then calls Run.
+// It is for one goroutine at a time.
+type Query struct {
+	*builder
+	flow    *dataflow
+	root    *node
+	origins []catalog.ID
+	// relation is set if the output is a view's changes and not a stream.
+	relation bool
+
+	pushed, out vec.Batch
+	causes      []int64
+	open        []int64
+}
+
+// New returns a query for a continuous plan.
+func New(p *plan.Plan, o Options) (*Query, error) {
+	q := &Query{builder: newBuilder(p, o), origins: rankOrigins(scansOf(p.Root))}
+	if root, ok := p.Root.(*plan.ToStream); ok {
+		q.relation = root.Emit == plan.Net
+	}
+	if len(q.origins) == 0 && !q.relation {
+		q.origins = []catalog.ID{catalog.Arrival}
+	}
+	flow, roots, err := q.dataflow(q.lenient(), p.Root)
+	if err != nil {
+		return nil, err
+	}
+	q.flow, q.root = flow, roots[0]
+	return q, nil
+}
+
+// Inputs returns the objects that the query reads. Push and Advance number them
+// in this order.
+func (q *Query) Inputs() []Input {
+	var inputs []Input
+	for _, s := range q.flow.sources {
+		if s.object != nil {
+			inputs = append(inputs, Input{Object: s.object})
+		}
+	}
+	return inputs
+}
+
+// Origins returns the origins of the query's result.
+func (q *Query) Origins() []catalog.ID { return q.origins }
+
+// Backfill loads the query's relations and runs it over its streams' history.
+func (q *Query) Backfill(ctx context.Context, s Store, emit func(*vec.Batch)) error {
+	r := &replay{flow: q.flow}
+	defer r.close()
+	if err := r.open(ctx, s, nil); err != nil {
+		return err
+	}
+	for {
+		if ran, err := r.next(ctx); err != nil || !ran {
+			return err
+		}
+		q.emit(emit)
+	}
+}
+
+// Push queues a copy of whole steps of an input. b has all the object's columns,
+// and causes in place of steps. If the object has no origins, times are ignored.
+func (q *Query) Push(input int, b *vec.Batch) {
+	s := q.flow.sources[input]
+	q.pushed.Pick(&b.Chunk, s.columns)
+	q.pushed.ShareMarks(b)
+	s.input.Push(&q.pushed)
+}
+
+// Advance says what may still come from an input that has origins.
+func (q *Query) Advance(input int, p Progress) { q.flow.sources[input].input.Advance(p) }
+
+// SetClock gives the time to a query whose inputs have none.
+func (q *Query) SetClock(p Progress) { q.flow.setClock(p) }
+
+// Run runs every step that is ready. Each batch of output is good during the
+// call of emit, and has causes in place of steps.
+func (q *Query) Run(emit func(*vec.Batch)) {
+	for closed := q.root.ended; q.flow.step(); closed = q.root.ended {
+		// A stream that has closed stays silent, whatever its tables do.
+		if q.relation || !closed {
+			q.emit(emit)
+		}
+	}
+}
+
+// emit passes on the last round's output.
+func (q *Query) emit(emit func(*vec.Batch)) {
+	b := q.root.out
+	if b.N == 0 {
+		return
+	}
+	q.causes = q.flow.merge.Causes(b, q.causes)
+	q.out = *b
+	q.out.Step = q.causes
+	emit(&q.out)
+}
+
+// Progress returns what may still come of the query. It is good until the next
+// call.
+func (q *Query) Progress() Progress {
+	p := q.flow.merge.Progress(q.open)
+	q.open = p.Open
+	return p
+}
+
+// Due returns the time that the query's inputs must reach for it to change by
+// itself.
+func (q *Query) Due() (int64, bool) {
+	due, ok := int64(vec.Never), false
+	if q.flow.merge.Ended() {
+		return due, false
+	}
+	for _, n := range q.flow.timed {
+		s, has := n.op.(op.Timed).Due()
+		if has && s.Time != vec.Never {
+			if s.Step > 0 || !q.flow.merge.Clocked() {
+				s.Time++
+			}
+			due, ok = min(due, s.Time), true
+		}
+	}
+	if t, has := q.flow.merge.Queued(); has {
+		due, ok = min(due, t+1), true
+	}
+	return due, ok
+}
+
+// WaitingFor returns the input that holds the query's time back, if any does.
+func (q *Query) WaitingFor() *catalog.Object {
+	for _, s := range q.flow.sources {
+		if s.input == q.flow.merge.Waiting() {
+			return s.object
+		}
+	}
+	return nil
+}
+
+// Size returns how many rows and bytes the query keeps.
+func (q *Query) Size() (rows, bytes int) { return q.flow.size() }
+
+// Snapshot returns the query's state, between calls of Run.
+func (q *Query) Snapshot() []byte {
+	var w snap.Writer
+	q.flow.snapshot(&w)
+	return w.Data()
+}
+
+// Restore gives a new query of the same plan the state of a snapshot.
+func (q *Query) Restore(data []byte) error {
+	r := snap.NewReader(data)
+	q.flow.restore(r)
+	return r.Err()
+}
