@@ -12,7 +12,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
-// scanInteger reads a signed decimal number between optional white space.
+// scanInteger reads a signed decimal number between optional white space. With
+// a syntax error comes the size of the number before it.
 func scanInteger(text []byte) (n int64, err error) {
 	s := trimSpace(text)
 	neg := len(s) > 0 && s[0] == '-'
@@ -25,7 +26,7 @@ func scanInteger(text []byte) (n int64, err error) {
 	var mag uint64
 	for _, c := range s {
 		if c-'0' > 9 {
-			return 0, strconv.ErrSyntax
+			return int64(min(mag, math.MaxInt64)), strconv.ErrSyntax
 		}
 		if mag > math.MaxInt64/10 {
 			return 0, strconv.ErrRange
@@ -46,7 +47,7 @@ func parseBetween(t Type, text []byte, least, greatest int64) (int64, error) {
 	switch {
 	case err == nil && n >= least && n <= greatest:
 		return n, nil
-	case errors.Is(err, strconv.ErrSyntax):
+	case errors.Is(err, strconv.ErrSyntax) && (n-1 <= greatest || t.Kind == KindOID):
 		return 0, invalidSyntax(t, text)
 	}
 	return 0, sqlerr.New(sqlerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, text, t)

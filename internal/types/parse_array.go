@@ -15,7 +15,7 @@ var (
 
 // arrayScanner splits the text of an array into the texts of its elements.
 type arrayScanner struct {
-	text    []byte
+	text    []byte // what an error quotes
 	rest    []byte
 	escaped []byte // the last element, if it had a backslash
 }
@@ -47,6 +47,7 @@ func parseArray(dst []byte, elem Type, text []byte, c datetime.Context) ([]byte,
 	case len(s.rest) > 0:
 		return nil, s.malformed("Junk after closing right brace.")
 	case declared > 0 && declared != int64(count):
+		s.text = text
 		return nil, s.malformed("Specified array dimensions do not match array contents.")
 	}
 	return dst, elementErr
@@ -83,10 +84,11 @@ func (s *arrayScanner) open() (declared int64, err error) {
 			return 0, err
 		}
 	}
+	braces := s.rest
 	if !s.take('{') {
 		return 0, s.malformed(`Array value must start with "{" or dimension information.`)
 	}
-	if s.take('{') {
+	if s.text = braces; s.take('{') {
 		return 0, ErrDimensions
 	}
 	return declared, nil

@@ -58,9 +58,9 @@ func registerTrigonometry(r *funcs.Registry) {
 		unary("atan"+suffix, funcs.Pure1(unit.Atan))
 		define(r, types.Float8, 2, funcs.Pure2(unit.Atan2), "atan2"+suffix)
 	}
-	unary("sinh", funcs.Pure1(math.Sinh))
-	unary("cosh", funcs.Pure1(math.Cosh))
-	unary("tanh", funcs.Pure1(math.Tanh))
+	unary("sinh", funcs.Pure1(precise.Sinh))
+	unary("cosh", funcs.Pure1(precise.Cosh))
+	unary("tanh", funcs.Pure1(precise.Tanh))
 	unary("asinh", funcs.Pure1(math.Asinh))
 	unary("acosh", within(1, math.Inf(1), math.Acosh))
 	unary("atanh", within(-1, 1, math.Atanh))

@@ -23,9 +23,9 @@ type reader struct {
 func (p *Picture) Read(text string) (numeric.Decimal, error) {
 	switch {
 	case p.has(exponent):
-		return numeric.Decimal{}, sqlerr.Unsupported(`"EEEE" for input`, "Cast the text to numeric.")
+		return numeric.Decimal{}, notForInput(exponent).WithHint("Cast the text to numeric.")
 	case p.has(roman):
-		return numeric.Decimal{}, sqlerr.Unsupported(`"RN" for input`, "Look the numeral up in a table of to_char's results.")
+		return numeric.Decimal{}, notForInput(roman).WithHint("Look the numeral up in a table of to_char's results.")
 	}
 	r := reader{Picture: p, rest: text, number: append(make([]byte, 0, 48), ' ')}
 	for _, e := range p.elements {
@@ -35,13 +35,17 @@ func (p *Picture) Read(text string) (numeric.Decimal, error) {
 	}
 	d, err := numeric.Parse([]byte(strings.TrimSuffix(string(r.number), ".")))
 	if err == nil {
-		d, err = d.Fit(p.whole+p.shifted+p.fraction, r.afterDot)
+		d, err = d.Fit(p.whole+p.shifted+r.afterDot, r.afterDot)
 	}
 	if err != nil || p.shifted == 0 {
 		return d, err
 	}
 	factor, err := numeric.FromInt64(10).Pow(numeric.FromInt64(int64(-p.shifted)))
 	return d.Mul(factor), err
+}
+
+func notForInput(s symbol) *sqlerr.Error {
+	return sqlerr.New(sqlerr.FeatureNotSupported, `"%s" not supported for input`, s)
 }
 
 func (r *reader) read(s symbol) {

@@ -187,7 +187,7 @@ func (p *Picture) appendDigits(dst, text []byte) []byte {
 		case minus, plus, eitherSign:
 			dst = append(dst, p.placedSign(e.symbol, l.negative)...)
 		case ordinal:
-			if !l.negative && !p.has(point) && l.number[0] != '#' {
+			if !l.negative && !p.has(point) && l.number[0]-'0' <= 9 {
 				dst = append(dst, inCaseOf(e, ordinalSuffix(l.number))...)
 			}
 		case currency:

@@ -106,3 +106,45 @@ func Pow(x, y float64) float64 {
 	}
 	return power
 }
+
+// hyperbolic returns the sine and cosine of x, each as a mantissa × 2^twos.
+func hyperbolic(x float64) (sinh, cosh pair, twos int) {
+	x = min(max(x, -beyondRange), beyondRange)
+	large, twos := exp(of(math.Abs(x)))
+	small := of(math.Ldexp(1, -2*twos)).div(large)
+	if sinh = large.sub(small); x < 0 {
+		sinh = sinh.neg()
+	}
+	return sinh, large.add(small), twos - 1
+}
+
+// isOwnSine reports whether x is NaN, or so small that its hyperbolic sine and
+// tangent round to it.
+func isOwnSine(x float64) bool { return math.IsNaN(x) || math.Abs(x) < 0x1p-28 }
+
+// Sinh returns the hyperbolic sine of x.
+func Sinh(x float64) float64 {
+	if isOwnSine(x) {
+		return x
+	}
+	sinh, _, twos := hyperbolic(x)
+	return math.Ldexp(sinh.hi, twos)
+}
+
+// Cosh returns the hyperbolic cosine of x.
+func Cosh(x float64) float64 {
+	if math.IsNaN(x) {
+		return x
+	}
+	_, cosh, twos := hyperbolic(x)
+	return math.Ldexp(cosh.hi, twos)
+}
+
+// Tanh returns the hyperbolic tangent of x.
+func Tanh(x float64) float64 {
+	if isOwnSine(x) {
+		return x
+	}
+	sinh, cosh, _ := hyperbolic(x)
+	return sinh.div(cosh).hi
+}
