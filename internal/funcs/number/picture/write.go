@@ -69,10 +69,10 @@ func (p *Picture) appendRoman(dst []byte, n float64) []byte {
 		numeral = strings.Repeat(" ", romanWidth-len(numeral)) + numeral
 	}
 	for _, e := range p.elements {
-		switch {
-		case e.symbol == literal:
+		switch e.symbol {
+		case literal:
 			dst = append(dst, e.text...)
-		case e.symbol == roman:
+		case roman:
 			dst = append(dst, inCaseOf(e, numeral)...)
 		}
 	}
