@@ -67,8 +67,6 @@ func buildArray(c *funcs.Call, dst []byte, args []types.Value) ([]byte, error) {
 	return append(dst, ']'), nil
 }
 
-var errNullKey = sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
-
 func buildObject(c *funcs.Call, dst []byte, args []types.Value) ([]byte, error) {
 	if len(args)%2 != 0 {
 		return dst, invalid("argument list must have even number of elements").
@@ -77,8 +75,6 @@ func buildObject(c *funcs.Call, dst []byte, args []types.Value) ([]byte, error) 
 	dst = append(dst, '{')
 	for i := 0; i < len(args); i += 2 {
 		switch t := c.Args[i]; {
-		case args[i].Null && c.Result.Kind == types.KindJSON:
-			return dst, errNullKey
 		case args[i].Null:
 			return dst, invalid("argument %d: key must not be null", i+1)
 		case t.HasElements() || t.Kind == types.KindRecord || t.Kind == types.KindJSON || t.Kind == types.KindJSONB:
@@ -116,7 +112,7 @@ func objectOfTexts(_ *funcs.Call, dst []byte, args []types.Value) ([]byte, error
 	for first := true; len(keys) > 0; first = false {
 		var key, v types.Value
 		if key, keys = types.CutElement(types.Text, keys); key.Null {
-			return dst, errNullKey
+			return dst, sqlerr.New(sqlerr.NullValueNotAllowed, "null value not allowed for object key")
 		}
 		v, *values = types.CutElement(types.Text, *values)
 		dst = append(jsonb.AppendString(comma(dst, first), key.Bytes), " : "...)

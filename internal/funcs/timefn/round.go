@@ -41,7 +41,7 @@ func truncateInZone(*funcs.Site) funcs.Impl {
 	unit, zone := remembered(datetime.ParseUnit), remembered(datetime.ZoneOf)
 	return funcs.Try3(func(_ *funcs.Call, name []byte, ts int64, zoneName []byte) (int64, error) {
 		z, err := zone(zoneName)
-		if err != nil {
+		if err != nil && datetime.IsFinite(ts) {
 			return 0, err
 		}
 		return truncateTo(unit, name, ts, z)

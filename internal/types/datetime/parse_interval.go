@@ -61,11 +61,10 @@ func (r *intervalReading) claim(units ...Unit) {
 // words reads from the right, so that each unit comes before its number.
 func (r *intervalReading) words(s []byte, f Fields) {
 	var text [usualText]byte
-	var room [maxTokens]token
-	tokens, fault := tokenize(room[:0], appendLower(text[:0], s))
+	tokens, count, fault := tokenize(appendLower(text[:0], s))
 	r.fail(fault)
 	unit, ago := f.least(), false
-	for i := len(tokens) - 1; i >= 0; i-- {
+	for i := count - 1; i >= 0; i-- {
 		switch t := tokens[i]; {
 		case t.kind == wordToken && t.sign == 0 && string(t.text) == "ago":
 			unit, ago = 0, true

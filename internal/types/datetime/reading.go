@@ -122,8 +122,8 @@ func (r *reading) claim(p parts) {
 
 func (r *reading) read(s []byte, typeName string) error {
 	var text [usualText]byte
-	var room [maxTokens]token
-	tokens, f := tokenize(room[:0], appendLower(text[:0], s))
+	room, count, f := tokenize(appendLower(text[:0], s))
+	tokens := room[:count]
 	r.fail(f)
 	for i := 0; i < len(tokens) && r.fault == noFault; i++ {
 		if r.timeOnly && i == 0 && startsWithDate(tokens) {
@@ -174,7 +174,7 @@ func (r *reading) token(t token) {
 func (r *reading) colonClock(s []byte) {
 	c, f := readClock(s, false)
 	r.fail(f)
-	if !c.isTimeOfDay() {
+	if c.hour > math.MaxInt32 || !r.timeOnly && !c.isTimeOfDay() {
 		r.fail(badField)
 	}
 	r.clockReading = c

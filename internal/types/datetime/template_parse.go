@@ -184,7 +184,7 @@ func (s *scanner) number(it *item, n int64, digits int) error {
 	case hour12Slot:
 		slot, s.twelveHours = hourSlot, true
 	case fractionSlot:
-		if digits > 6 {
+		if digits > 6 || digits > it.width && precisionOf(it) < 0 {
 			return badField.explain("timestamp", s.text)
 		}
 		n = RoundTime(n*powersOfTen[6-digits], precisionOf(it))

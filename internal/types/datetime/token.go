@@ -100,9 +100,9 @@ func skip(s []byte, i int, class func(byte) bool, extra ...byte) int {
 	return i
 }
 
-// tokenize appends the tokens of s, which is in lower case. Other punctuation
-// only separates them.
-func tokenize(tokens []token, s []byte) ([]token, fault) {
+// tokenize returns the tokens of s, which is in lower case. Other punctuation
+// only separates them. An array, unlike a slice, lets s stay on the stack.
+func tokenize(s []byte) (tokens [maxTokens]token, count int, f fault) {
 	for len(s) > 0 {
 		var t token
 		var n int
@@ -123,13 +123,14 @@ func tokenize(tokens []token, s []byte) ([]token, fault) {
 			s = s[1:]
 			continue
 		}
-		if n == 0 || len(tokens) == maxTokens {
-			return nil, badSyntax
+		if n == 0 || count == maxTokens {
+			return tokens, 0, badSyntax
 		}
 		t.text, s = s[:n], s[n:]
-		tokens = append(tokens, t)
+		tokens[count] = t
+		count++
 	}
-	return tokens, noFault
+	return tokens, count, noFault
 }
 
 func signOf(c byte) int8 {

@@ -221,7 +221,9 @@ func (e *edit) element(dst, array []byte, target int, rest [][]byte) (_ []byte, 
 // space. Its result is not canonical.
 func StripNulls(dst, v []byte) []byte {
 	kind := KindOf(v)
-	if v = Trim(v); kind < Array {
+	if v = Trim(v); kind == String {
+		return AppendString(dst, Unquote(v))
+	} else if kind < Array {
 		return append(dst, v...)
 	}
 	dst = append(dst, v[0])
@@ -237,7 +239,7 @@ func StripNulls(dst, v []byte) []byte {
 			dst = append(dst, ',')
 		}
 		if key != nil {
-			dst = append(append(dst, key...), ':')
+			dst = append(AppendString(dst, Unquote(key)), ':')
 		}
 		dst = StripNulls(dst, item)
 	}
