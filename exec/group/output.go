@@ -1,0 +1,184 @@
+package group
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/aggs"
+	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+// output turns the results of a round into changes.
+type output struct {
+	config op.Config
+	names  []string
+	out    *vec.Batch
+	// last has the calls' values in each group's row, by slot.
+	last *vec.Chunk
+
+	// touched are the round's groups, and verdicts the points at which one may change.
+	touched  []int32
+	verdicts []verdict
+	// values has the calls' values: a row for each of touched as it was, and then
+	// one for each verdict. results append to its columns.
+	values  *vec.Chunk
+	results []aggs.Results
+
+	slots, rows []int32
+	failures    []expr.Failure
+	rejected    *vec.Batch
+}
+
+// verdict is the end of a group's rows in one step.
+type verdict struct {
+	slot int32
+	// step is a row of the input that has the step's stamp.
+	step    int32
+	present bool
+}
+
+func newOutput(n *plan.Aggregate, calls []call, c op.Config) output {
+	columns := n.Columns()
+	ts := make([]types.Type, len(calls))
+	for i, call := range calls {
+		ts[i] = columns[call.column].Type
+	}
+	o := output{
+		config: c, names: plan.Names(columns), last: vec.NewChunk(ts), values: vec.NewChunk(ts),
+		out: vec.NewBatch(plan.Types(columns)), rejected: vec.NewBatch(plan.Types(columns)),
+	}
+	for _, v := range o.values.Cols {
+		o.results = append(o.results, aggs.Results{Values: v})
+	}
+	return o
+}
+
+// begin empties values, and puts there the rows of the touched groups.
+func (o *output) begin(groups []group) {
+	o.values.Reset()
+	for i := range o.results {
+		o.results[i].Failures = o.results[i].Failures[:0]
+	}
+	o.values.AppendRows(o.last, o.touched)
+	for i, slot := range o.touched {
+		if g := &groups[slot]; g.row != absent {
+			g.row = int32(i)
+		}
+	}
+}
+
+// compute appends the present values of some groups.
+func (o *output) compute(t *table, slots []int32) {
+	for i, c := range t.calls {
+		c.Results(slots, &o.results[i])
+	}
+}
+
+// failed returns a failure for each row of values that has any.
+func (o *output) failed() []expr.Failure {
+	o.failures = o.failures[:0]
+	for _, r := range o.results {
+		o.failures = append(o.failures, r.Failures...)
+	}
+	return byRow(o.failures)
+}
+
+// emit appends the changes that the verdicts make, and remembers the new rows.
+func (o *output) emit(t *table, groups []group, steps *vec.Batch) {
+	o.reject(t, steps)
+	o.decide(groups, steps)
+	t.appendRows(o.out, o.slots, o.values, o.rows)
+	o.slots, o.rows = o.slots[:0], o.rows[:0]
+	for _, slot := range o.touched {
+		if row := groups[slot].row; int(row) >= len(o.touched) {
+			o.slots, o.rows = append(o.slots, slot), append(o.rows, row)
+		}
+	}
+	for k, v := range o.last.Cols {
+		scatter(v, o.slots, o.values.Cols[k], o.rows)
+	}
+}
+
+// decide gives out the stamps and signs of the changes, and lists their slots
+// and their rows of values.
+func (o *output) decide(groups []group, steps *vec.Batch) {
+	out, at, most := o.out, o.out.N, 2*len(o.verdicts)
+	out.Time, out.Step, out.Sign = slices.Grow(out.Time, most), slices.Grow(out.Step, most), slices.Grow(out.Sign, most)
+	times, numbers, signs := out.Time[at:][:most], out.Step[at:][:most], out.Sign[at:][:most]
+	slots, rows := vec.Sized(o.slots, most), vec.Sized(o.rows, most)
+	n := 0
+	for i, v := range o.verdicts {
+		g, row := &groups[v.slot], int32(len(o.touched)+i)
+		if v.present && g.row != absent && o.identical(int(g.row), int(row)) {
+			continue
+		}
+		time, number := steps.Time[v.step], steps.Step[v.step]
+		if g.row != absent {
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, g.row, time, number, -1
+			g.row = absent
+			n++
+		}
+		if v.present {
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, row, time, number, 1
+			g.row = row
+			n++
+		}
+	}
+	out.Time, out.Step, out.Sign = out.Time[:at+n], out.Step[:at+n], out.Sign[:at+n]
+	o.slots, o.rows = slots[:n], rows[:n]
+}
+
+func (o *output) identical(i, j int) bool {
+	for _, v := range o.values.Cols {
+		if v.Words[i] != v.Words[j] && !v.HasHeap() || !v.Identical(i, v, j) {
+			return false
+		}
+	}
+	return true
+}
+
+// scatter replaces some values of dst with as many of src.
+func scatter(dst *vec.Vector, to []int32, src *vec.Vector, from []int32) {
+	if dst.HasHeap() || src.HasHeap() || len(dst.Nulls)+len(src.Nulls) > 0 {
+		for i, row := range from {
+			dst.SetRow(int(to[i]), src, int(row))
+		}
+		return
+	}
+	for i, row := range from {
+		dst.Words[to[i]] = src.Words[row]
+	}
+}
+
+// appendRows adds output rows to dst, each with the key of a slot and a row of values.
+func (t *table) appendRows(dst *vec.Batch, slots []int32, values *vec.Chunk, rows []int32) {
+	for _, k := range t.plain {
+		dst.Cols[k].AppendRows(t.keys.Rows().Cols[k], slots)
+	}
+	for i, c := range t.calls {
+		dst.Cols[c.column].AppendRows(values.Cols[i], rows)
+	}
+	dst.N += len(slots)
+}
+
+// reject reports the verdicts whose row has a failure, and leaves them without one.
+func (o *output) reject(t *table, steps *vec.Batch) {
+	o.rejected.Reset()
+	o.slots, o.rows = o.slots[:0], o.rows[:0]
+	failures := o.failed()
+	for _, f := range failures {
+		if v := &o.verdicts[int(f.Row)-len(o.touched)]; v.present {
+			v.present = false
+			failures[len(o.rows)] = expr.Failure{Row: int32(len(o.rows)), Err: f.Err}
+			o.slots, o.rows = append(o.slots, v.slot), append(o.rows, f.Row)
+			o.rejected.Mark(steps.Stamp(int(v.step)), 1)
+		}
+	}
+	if len(o.rows) > 0 {
+		t.appendRows(o.rejected, o.slots, o.values, o.rows)
+		o.config.Reject(o.rejected, o.names, failures[:len(o.rows)])
+	}
+}
