@@ -138,8 +138,11 @@ func (e *Expr) canFail() bool {
 	if e.Func == nil || !e.Func.Fallible {
 		return false
 	}
-	return !(e.IsOperator("/") || e.IsOperator("%")) || !e.Type.IsInteger() ||
-		e.Args[1].Op != OpConst || e.Args[1].Value.Word <= 0
+	if e.Op != OpCall || e.Func.SafeWith == nil {
+		return true
+	}
+	last := e.Args[len(e.Args)-1]
+	return last.Op != OpConst || !e.Func.SafeWith(last.Value)
 }
 
 // Volatility returns the greatest volatility of e's functions.

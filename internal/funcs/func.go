@@ -95,6 +95,8 @@ type Impl struct {
 	Bind func(*Site) Kernel
 	// Fallible is set if some arguments make the function fail.
 	Fallible bool
+	// SafeWith, if set, reports whether a constant last argument rules failure out.
+	SafeWith func(last types.Value) bool
 	// Cheap is set if computing a row costs less than deciding to skip it.
 	Cheap bool
 }
@@ -105,6 +107,13 @@ var Relabel = Impl{Cheap: true}
 // Safe returns impl with the promise that it never fails.
 func (impl Impl) Safe() Impl {
 	impl.Fallible = false
+	return impl
+}
+
+// SafeIf returns impl with the promise that it never fails when its last argument
+// is a constant for which ok is true.
+func (impl Impl) SafeIf(ok func(last types.Value) bool) Impl {
+	impl.SafeWith = ok
 	return impl
 }
 

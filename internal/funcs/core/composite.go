@@ -8,8 +8,8 @@ import (
 
 // The functions that build rows and arrays, and take them apart.
 var (
-	Row   = onNull(funcs.FormFunction, "ROW", funcs.AppendN(appendRow).Safe())
-	Array = onNull(funcs.FormFunction, "ARRAY", funcs.AppendN(appendArray).Safe())
+	Row   = onNull(funcs.FormFunction, "ROW", funcs.AppendN(appendRow))
+	Array = onNull(funcs.FormFunction, "ARRAY", funcs.AppendN(appendArray))
 	// Field takes a record and the place of a field, counted from 0.
 	Field = strict(funcs.FormFunction, "field", funcs.Pure2(field))
 	// Subscript is array[i].

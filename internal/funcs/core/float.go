@@ -45,7 +45,7 @@ func onFloats(loop func(out []float64, a, b operand[float64]), check func(a, b, 
 			if err := check(a.at(i), b.at(i), out[i]); err != nil {
 				c.Fail(i, err)
 			} else if math.IsNaN(out[i]) {
-				out[i] = math.NaN() // the machine's NaN has other bits than one that is read
+				out[i] = math.NaN() // so that all NaNs are held the same way
 			}
 		}
 	}

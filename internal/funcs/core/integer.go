@@ -73,14 +73,16 @@ func registerIntegers(r *funcs.Registry) {
 			r.Operator("+", left.Type, right.Type, t.Type, onWords(t.add))
 			r.Operator("-", left.Type, right.Type, t.Type, onWords(t.subtract))
 			r.Operator("*", left.Type, right.Type, t.Type, onWords(t.multiply))
-			r.Operator("/", left.Type, right.Type, t.Type, onWords(t.divide))
-			r.Operator("%", left.Type, right.Type, t.Type, onWords(remainder))
+			r.Operator("/", left.Type, right.Type, t.Type, onWords(t.divide).SafeIf(positive))
+			r.Operator("%", left.Type, right.Type, t.Type, onWords(remainder).SafeIf(positive))
 		}
 		registerBits(r, left)
 		r.Prefix("-", left.Type, left.Type, funcs.Vectorized(left.negate))
 		r.Prefix("+", left.Type, left.Type, funcs.Relabel)
 	}
 }
+
+func positive(v types.Value) bool { return v.Word > 0 }
 
 func registerBits(r *funcs.Registry, t integer) {
 	r.Operator("&", t.Type, t.Type, t.Type, onWords(bitAnd).Safe())
