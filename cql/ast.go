@@ -1,7 +1,7 @@
 package cql
 
-// MaxDepth bounds nesting, and the length of a chain of operators, joins or
-// set operations. The length of a list does not count.
+// MaxDepth bounds nesting and, apart from that, the length of a chain of
+// operators, joins or set operations. The length of a list does not count.
 const MaxDepth = 2000
 
 // Node is any part of a syntax tree. Nodes are pointers to structs.

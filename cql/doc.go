@@ -8,8 +8,8 @@
 // only another spelling of a call or an operator arrives as that; see [Call]
 // and [Binary].
 //
-// No tree is deeper than [MaxDepth] levels of syntax, so its users may recurse
-// freely. Every error is a *sqlerr.Error with a position.
+// [MaxDepth] bounds the depth of a tree, so its users may recurse freely.
+// Every error is a *sqlerr.Error with a position.
 //
 // This package is not API: it may change in any release.
 package cql

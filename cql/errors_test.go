@@ -43,6 +43,7 @@ func TestErrors(t *testing.T) {
 		{"SELECT a, ‸FROM t", "42601", "Expected an expression."},
 		{"SELECT f(a ‸b)", "42601", `Expected "," or ")".`},
 		{"SELECT a FROM t ORDER ‸a", "42601", "Expected BY."},
+		{"SELECT a OR b AND ‸FROM t", "42601", "Expected an expression."},
 		{"SELECT 1 ‸year", "42601", "Write AS"},
 		{"SELECT ‸`a` FROM t", "42601", "double quotes"},
 		{"CREATE TABLE ‸`t` (a int)", "42601", "double quotes"},

@@ -1,6 +1,9 @@
 package cql
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // likeOperators spells the operators that are usually written as words.
 var likeOperators = map[string]string{"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
@@ -224,6 +227,8 @@ func (p *printer) container(x Expr, subscript bool) *printer {
 	switch x := x.(type) {
 	case *Param, *Index, *Slice:
 		bare = true
+	case *Subquery:
+		bare = x.Kind == ScalarSubquery
 	case *Field:
 		bare = !x.Star
 	case *ColumnRef:
@@ -357,8 +362,8 @@ var boundWords = [...]string{
 }
 
 func (b FrameBound) format(p *printer) {
-	if ref, ok := b.Offset.(*ColumnRef); ok {
-		p.parens(ref) // it might be named unbounded
+	if ref, ok := b.Offset.(*ColumnRef); ok && slices.Equal(ref.Parts, []string{"unbounded"}) {
+		p.parens(ref)
 	} else {
 		p.optExpr("", b.Offset)
 	}

@@ -71,9 +71,13 @@ func (p *parser) exprAfter(first string, rest ...string) Expr {
 // operators reads an operand, and the operators that bind at least as tightly as least.
 func (p *parser) operators(least precedence, mode exprMode) Expr {
 	outer := p.beginChain()
-	x := p.prefix(mode)
+	inner := mode
+	if mode == labelledExpr {
+		inner = fullExpr // a label follows the whole expression, never an operand
+	}
+	x := p.prefix(inner)
 	for prec := p.infixPrecedence(mode); prec >= least; prec = p.infixPrecedence(mode) {
-		x = p.infix(x, prec, mode)
+		x = p.infix(x, prec, inner)
 		p.link()
 	}
 	p.endChain(outer)
