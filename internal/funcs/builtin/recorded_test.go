@@ -21,7 +21,7 @@ import (
 // or the type alone for a null. An answer may also be a SQLSTATE, or rows.
 // A newline is written as ␤.
 func TestRecordedAnswers(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.answers")
+	files, _ := filepath.Glob("testdata/calls/*.tsv")
 	if len(files) == 0 {
 		t.Fatal("no recorded answers")
 	}

@@ -146,7 +146,7 @@ func TestEveryZoneLoadsInLowerCase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer database.Close()
+	defer func() { _ = database.Close() }()
 	for _, file := range database.File {
 		if got := mustZone(t, strings.ToLower(file.Name)).Name(); got != file.Name {
 			t.Errorf("%s is named %s", file.Name, got)

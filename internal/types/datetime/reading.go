@@ -236,12 +236,16 @@ func (r *reading) dateNumber(n int64, digits int, namedMonth bool) {
 
 // date reads a whole date whose parts are joined by punctuation.
 func (r *reading) date(s []byte) {
-	var room [4][]byte
-	numbers, namedMonth := room[:0], false
+	type number struct {
+		value  int64
+		digits int
+	}
+	numbers, namedMonth := make([]number, 0, 3), false
 	for len(s) > 0 {
 		n := skip(s, 0, isDigit)
 		if n > 0 {
-			numbers = append(numbers, s[:n])
+			value, _ := leadingNumber(s)
+			numbers = append(numbers, number{value, n})
 		} else if n = skip(s, 0, isLetter); n > 0 {
 			k := keywords[string(s[:n])]
 			r.require(k.kind == monthWord)
@@ -252,9 +256,8 @@ func (r *reading) date(s []byte) {
 		}
 		s = s[min(n+1, len(s)):]
 	}
-	for _, digits := range numbers {
-		n, _ := leadingNumber(digits)
-		r.dateNumber(n, len(digits), namedMonth)
+	for _, n := range numbers {
+		r.dateNumber(n.value, n.digits, namedMonth)
 	}
 	r.require(r.seen&^zonePart == dateParts)
 }

@@ -24,10 +24,11 @@ const (
 )
 
 func (f fault) explain(typeName string, s []byte) error {
+	if f == noFault {
+		return nil
+	}
 	text := string(s)
 	switch f {
-	case noFault:
-		return nil
 	case badField:
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, `date/time field value out of range: "%s"`, text)
 	case badOffset:
