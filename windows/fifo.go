@@ -16,6 +16,12 @@ func newFIFO(c Config) fifo {
 	return fifo{output: output{vec.NewBatch(c.Columns)}, queue: state.NewQueue(c.Columns)}
 }
 
+// pop drops the n oldest rows, and with them the queue's view of its old memory.
+func (f *fifo) pop(n int) {
+	f.queue.Pop(n)
+	f.queue.Rows()
+}
+
 func (f *fifo) Contents() *vec.Chunk    { return f.queue.Rows().Clone() }
 func (f *fifo) Size() (rows, bytes int) { return f.queue.Len(), f.queue.Size() }
 func (f *fifo) Snapshot(w *snap.Writer) { f.queue.Snapshot(w) }
@@ -53,7 +59,7 @@ func (w *rangeWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark)
 	gone := w.expired(rows.Time, through)
 	w.interleave(rows, gone, held)
 	w.out.Gather(&rows.Chunk, w.picks)
-	w.queue.Pop(gone)
+	w.pop(gone)
 	w.picks = recycled(w.picks, w.queue.Len())
 	return w.handOver(w.queue.Len()), nil
 }
@@ -123,7 +129,7 @@ func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) 
 		w.emitRange(rows, max(lo, w.shown), hi, m.At, 1)
 		gone, w.shown = lo, hi
 	}
-	w.queue.Pop(gone)
+	w.pop(gone)
 	w.shown -= gone
 	return w.handOver(w.queue.Len()), marks
 }

@@ -29,7 +29,7 @@ func (p *periodRows) begin() {
 // turn empties the window and starts the period that holds ts.
 func (p *periodRows) turn(ts int64, at vec.Stamp) {
 	p.emitRange(p.queue.Rows(), 0, p.queue.Len(), at, -1)
-	p.queue.Pop(p.queue.Len())
+	p.pop(p.queue.Len())
 	p.current = p.around(ts)
 	p.marks = append(p.marks, Mark{At: at, Start: p.nanos(p.current.start), End: p.nanos(p.current.end)})
 }

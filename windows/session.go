@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/snap"
-	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -25,9 +24,6 @@ type sessionWindow struct {
 
 func newSession(c Config) *sessionWindow {
 	if c.Bounded {
-		if c.Time == types.Unknown {
-			c.Time = types.Timestamp
-		}
 		c.Columns = append(slices.Clip(c.Columns), c.Time, c.Time)
 	}
 	return &sessionWindow{partitions: newPartitions(c), gap: c.Range, bounded: c.Bounded}

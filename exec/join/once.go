@@ -27,6 +27,8 @@ func (o *once) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	for i, key := range t.keys {
 		if key >= 0 {
 			t.insert(t.slots[i], key)
+		} else if key == skipped {
+			t.links[t.slots[i]].gone = true
 		}
 	}
 	o.begin(in[left])
@@ -69,7 +71,7 @@ func (o *once) joinPage() *vec.Batch {
 func (o *once) unmatchedPage() *vec.Batch {
 	t := o.tables[right]
 	for end := min(o.tail+vec.ChunkRows, t.slab.Cap()); o.tail < end; o.tail++ {
-		if t.links[o.tail].matches == 0 {
+		if l := t.links[o.tail]; l.matches == 0 && !l.gone {
 			o.shown.add(none, int32(o.tail))
 		}
 	}

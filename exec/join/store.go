@@ -62,6 +62,7 @@ func (s *store) take(side int, in *vec.Batch) {
 			}
 		}
 	}
+	clear(keys.Cols) // they may be the input's, and as large as a burst
 }
 
 // remove applies change i of a side, which leaves and has a key. It returns the
