@@ -113,6 +113,9 @@ func (r *Resolver) bind(c candidate, args []*Expr, pos int) (Choice, error) {
 			return Choice{}, sqlerr.New(sqlerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown").
 				WithHint("Add a cast to the argument.").At(pos)
 		}
+		if funcs.IsPseudo(c.params[i]) && want.Array && arg.Type.HasElements() && arg.Type.Elem() == want.Elem() {
+			want = arg.Type // an int2vector keeps its subscripts
+		}
 		coerced, err := r.argument(arg, want)
 		if err != nil {
 			return Choice{}, err

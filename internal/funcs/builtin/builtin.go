@@ -9,6 +9,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs/core"
 	"github.com/freshet-sql/freshet/internal/funcs/jsonfn"
 	"github.com/freshet-sql/freshet/internal/funcs/number"
+	"github.com/freshet-sql/freshet/internal/funcs/pattern"
+	"github.com/freshet-sql/freshet/internal/funcs/text"
 	"github.com/freshet-sql/freshet/internal/funcs/timefn"
 )
 
@@ -18,6 +20,8 @@ func Registry() *funcs.Registry { return registry() }
 var registry = sync.OnceValue(func() *funcs.Registry {
 	r := funcs.NewRegistry()
 	core.Register(r)
+	text.Register(r)
+	pattern.Register(r)
 	number.Register(r)
 	array.Register(r)
 	timefn.Register(r)
