@@ -13,7 +13,7 @@ type fifo struct {
 }
 
 func newFIFO(c Config) fifo {
-	return fifo{output: output{vec.NewBatch(c.Columns)}, queue: state.NewQueue(c.Columns)}
+	return fifo{output: output{out: vec.NewBatch(c.Columns)}, queue: state.NewQueue(c.Columns)}
 }
 
 // pop drops the n oldest rows, and with them the queue's view of its old memory.
@@ -48,8 +48,7 @@ func (w *unboundedWindow) Advance(in Events, _ vec.Stamp) (*vec.Batch, []Mark) {
 // State: the events of the last T. Cost: a constant for each event.
 type rangeWindow struct {
 	fifo
-	size  int64
-	picks []int32
+	size int64
 }
 
 func (w *rangeWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) {
@@ -60,7 +59,6 @@ func (w *rangeWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark)
 	w.interleave(rows, gone, held)
 	w.out.Gather(&rows.Chunk, w.picks)
 	w.pop(gone)
-	w.picks = recycled(w.picks, w.queue.Len())
 	return w.handOver(w.queue.Len()), nil
 }
 
@@ -72,10 +70,7 @@ func (w *rangeWindow) expired(times []int64, at vec.Stamp) int {
 // interleave lists, in step order, the expiries of the rows before gone and the
 // entries of those from fresh on.
 func (w *rangeWindow) interleave(rows *vec.Batch, gone, fresh int) {
-	n := gone + rows.N - fresh
-	w.picks = vec.Sized(w.picks, n)
-	w.sizeMarks(n)
-	picks, time, step, sign := w.picks, w.out.Time[:n], w.out.Step[:n], w.out.Sign[:n]
+	picks, time, step, sign := w.room(gone + rows.N - fresh)
 	from, steps, size, old := rows.Time, rows.Step, w.size, 0
 	for i := range picks {
 		if old < gone {

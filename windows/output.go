@@ -23,23 +23,28 @@ func recycled[T any](s []T, held int) []T {
 	return s[:0]
 }
 
-// output is the batch that Advance returns.
-type output struct{ out *vec.Batch }
+// output is the batch that Advance returns, and the stored rows that make it up.
+type output struct {
+	out   *vec.Batch
+	picks []int32
+}
 
 // handOver returns the batch. One that is oversized is left to the caller, so
 // that a window that has emptied does not pin it.
 func (o *output) handOver(held int) *vec.Batch {
 	out := o.out
 	if oversized(cap(out.Sign), held) {
-		o.out = vec.NewBatch(out.Types())
+		*o = output{out: vec.NewBatch(out.Types())}
 	}
 	return out
 }
 
-// sizeMarks makes room for the steps and signs of n rows.
-func (o *output) sizeMarks(n int) {
+// room makes the output n changes long, for the caller to fill in. Making it
+// shorter keeps what it has.
+func (o *output) room(n int) (picks []int32, time, step []int64, sign []int8) {
 	b := o.out
-	b.Time, b.Step, b.Sign = vec.Sized(b.Time, n), vec.Sized(b.Step, n), vec.Sized(b.Sign, n)
+	o.picks, b.Time, b.Step, b.Sign = vec.Sized(o.picks, n), vec.Sized(b.Time, n), vec.Sized(b.Step, n), vec.Sized(b.Sign, n)
+	return o.picks[:n], b.Time[:n], b.Step[:n], b.Sign[:n]
 }
 
 // emitRange adds the rows of src from lo up to hi, all in one step.

@@ -20,39 +20,58 @@ type rowsWindow struct {
 func (w *rowsWindow) Advance(in Events, _ vec.Stamp) (*vec.Batch, []Mark) {
 	w.marks = w.marks[:0]
 	slots, keys := w.take(in)
-	if w.slide == 0 {
+	if w.slide == 0 && !sharesSteps(in.Rows) {
 		w.replace(in.Rows, slots, keys)
-		return w.finish(), nil
+		return w.deliver(), nil
 	}
+	slide := max(w.slide, 1)
 	for i, slot := range slots {
 		part := &w.byKey[keys[i]]
-		if part.count++; w.slide-part.count < w.n {
+		if part.count++; slide-part.count < w.n {
 			w.rows[slot].key = keys[i]
 			part.waiting.push(w.rows, slot)
 		} else {
 			w.drop(slot)
 		}
-		if part.count == w.slide {
+		if part.count == slide {
 			w.evaluate(part, in.Rows.Stamp(i))
 		}
 	}
 	return w.finish(), w.marks
 }
 
+// sharesSteps reports whether some step has more than one of the events.
+func sharesSteps(events *vec.Batch) bool {
+	time, step := events.Time[:events.N], events.Step[:events.N]
+	for i := 1; i < len(time); i++ {
+		if (time[i]^time[i-1])|(step[i]^step[i-1]) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // replace shows each event at once, in place of its key's oldest if need be.
+// Each has a step to itself, so the changes need no tidying and are written out
+// as they come.
 func (w *rowsWindow) replace(events *vec.Batch, slots, keys []int32) {
-	rows, byKey, changes, dead := w.rows, w.byKey, w.changes, w.dead
+	picks, time, step, sign := w.room(2 * len(slots))
+	rows, byKey, dead, n := w.rows, w.byKey, w.dead, 0
 	for i, slot := range slots {
-		at, shown := events.Stamp(i), &byKey[keys[i]].shown
+		t, s, shown := events.Time[i], events.Step[i], &byKey[keys[i]].shown
 		if int64(shown.n) == w.n {
 			oldest := shown.pop(rows)
-			changes, dead = append(changes, change{at, oldest, -1}), append(dead, oldest)
+			picks[n], time[n], step[n], sign[n] = oldest, t, s, -1
+			dead = append(dead, oldest)
+			n++
 		}
 		rows[slot].key = keys[i]
 		shown.push(rows, slot)
-		changes = append(changes, change{at, slot, 1})
+		picks[n], time[n], step[n], sign[n] = slot, t, s, 1
+		n++
 	}
-	w.changes, w.dead = changes, dead
+	w.dead = dead
+	w.room(n)
 }
 
 func (w *rowsWindow) evaluate(part *partition, at vec.Stamp) {
@@ -65,7 +84,7 @@ func (w *rowsWindow) evaluate(part *partition, at vec.Stamp) {
 		part.shown.push(w.rows, slot)
 		w.show(slot, at)
 	}
-	if n := len(w.marks); n == 0 || w.marks[n-1].At != at {
+	if n := len(w.marks); w.slide > 0 && (n == 0 || w.marks[n-1].At != at) {
 		w.marks = append(w.marks, Mark{At: at})
 	}
 }

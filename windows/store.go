@@ -24,8 +24,8 @@ type store struct {
 	oldest, newest int32
 	seq            int64
 
-	fresh, dead, picks []int32
-	changes            []change
+	fresh, dead []int32
+	changes     []change
 }
 
 // row is what a store knows of one row.
@@ -46,7 +46,7 @@ type change struct {
 // newStore returns a store that shows the given columns and also keeps hidden.
 func newStore(columns []types.Type, hidden ...types.Type) store {
 	return store{
-		output: output{vec.NewBatch(columns)}, slab: state.NewSlab(slices.Concat(columns, hidden)),
+		output: output{out: vec.NewBatch(columns)}, slab: state.NewSlab(slices.Concat(columns, hidden)),
 		oldest: none, newest: none,
 	}
 }
@@ -102,21 +102,23 @@ func (s *store) unlink(slot int32) {
 // finish ends a round and returns its changes.
 func (s *store) finish() *vec.Batch {
 	changes := s.tidy(s.changes)
-	n := len(changes)
-	s.picks = vec.Sized(s.picks, n)
-	s.sizeMarks(n)
-	picks, time, step, sign := s.picks[:n], s.out.Time[:n], s.out.Step[:n], s.out.Sign[:n]
+	picks, time, step, sign := s.room(len(changes))
 	for i := range changes {
 		c := &changes[i]
 		picks[i], time[i], step[i], sign[i] = c.slot, c.at.Time, c.at.Step, c.sign
 	}
-	s.out.Gather(s.slab.Rows(), picks)
+	return s.deliver()
+}
+
+// deliver gathers the rows of the output, and frees those that were dropped.
+func (s *store) deliver() *vec.Batch {
+	s.out.Gather(s.slab.Rows(), s.picks)
 	s.slab.Free(s.dead)
 	if s.slab.Cap() == 0 {
 		s.rows = nil
 	}
 	held := s.slab.Len()
-	s.changes, s.dead, s.picks = recycled(s.changes, held), recycled(s.dead, held), recycled(s.picks, held)
+	s.changes, s.dead = recycled(s.changes, held), recycled(s.dead, held)
 	return s.handOver(held)
 }
 

@@ -142,13 +142,14 @@ func randomEvents(c Config, rng *rand.Rand) []event {
 	if c.Clocked {
 		first = 1
 	}
+	shared := rng.IntN(3) > 0
 	for i := range events {
 		switch n := rng.IntN(20); {
 		case n == 0:
 			at = vec.Stamp{Time: at.Time + 15 + rng.Int64N(15), Step: first}
 		case n < 11:
 			at = vec.Stamp{Time: at.Time + 1 + rng.Int64N(3), Step: first + rng.Int64N(2)}
-		case n < 15:
+		case n < 15 || !shared:
 			at.Step++
 		}
 		events[i] = event{at: at, key: rng.IntN(4), on: int64(i) - 20 - rng.Int64N(12), onNull: rng.IntN(8) == 0}

@@ -64,6 +64,8 @@ type residual struct {
 	reads  [2][]int
 	picked [2]vec.Chunk
 	in     *vec.Batch
+	// timed is set if the program reads the time of its step.
+	timed bool
 
 	failed *vec.Batch
 	names  []string
@@ -74,7 +76,7 @@ func newResidual(n *plan.Join, c op.Config) *residual {
 	if n.Cond == nil {
 		return nil
 	}
-	r := &residual{config: c}
+	r := &residual{config: c, timed: n.Cond.Contains(expr.OpStepTime)}
 	var all, layout []plan.Column
 	used := n.Cond.Columns()
 	for side, input := range n.Inputs() {
@@ -89,7 +91,7 @@ func newResidual(n *plan.Join, c op.Config) *residual {
 	return r
 }
 
-// test returns a word for each pair, which is 0 if it does not match. The step
+// test returns a word for each pair, 1 if it matches and else 0. The step
 // and sign of pair i are those of row causes[i] of marks.
 func (r *residual) test(p *pairs, from [2]*vec.Chunk, marks *vec.Batch, causes []int32) verdicts {
 	if r == nil || p.len() == 0 {
@@ -99,11 +101,13 @@ func (r *residual) test(p *pairs, from [2]*vec.Chunk, marks *vec.Batch, causes [
 		r.picked[side].Pick(from[side], r.reads[side])
 	}
 	p.gather(&r.in.Chunk, [2]*vec.Chunk{&r.picked[left], &r.picked[right]})
-	r.in.SelectMarks(marks, causes)
+	if r.timed {
+		r.in.SelectMarks(marks, causes)
+	}
 	v, failures := r.program.Eval(r.in)
 	if len(failures) > 0 {
 		p.gather(&r.failed.Chunk, from)
-		r.failed.ShareMarks(r.in)
+		r.failed.SelectMarks(marks, causes)
 		r.config.Reject(r.failed, r.names, failures)
 	}
 	return v.Words

@@ -57,10 +57,33 @@ func (p *prober) rows() [2]*vec.Chunk { return [2]*vec.Chunk{&p.in.Chunk, p.tabl
 
 // piece joins some more of the left rows before hi.
 func (p *prober) piece(hi int) {
-	if p.cond == nil && p.Fanout() == 1 {
+	unique := p.tables[right].longest() == 1
+	switch {
+	case p.cond == nil && (unique || !showsPairs(p.kind)):
 		p.lookUp(hi)
-		return
+	case unique && !keepsUnmatched(p.kind, left):
+		from := p.shown.len()
+		p.lookUp(min(hi, p.row+vec.ChunkRows))
+		p.sift(from)
+	default:
+		p.walk(hi)
 	}
+}
+
+// sift takes out of the shown pairs, from one on, those that fail the condition.
+func (p *prober) sift(from int) {
+	fresh := pairs{p.shown[left][from:], p.shown[right][from:]}
+	verdicts := p.cond.test(&fresh, p.rows(), p.in, fresh[left])
+	rows, partners, n := fresh[left], fresh[right], 0
+	for i, verdict := range verdicts[:len(rows)] {
+		rows[n], partners[n] = rows[i], partners[i]
+		n += int(verdict)
+	}
+	p.shown = pairs{p.shown[left][:from+n], p.shown[right][:from+n]}
+}
+
+// walk joins left rows to each right row of their keys.
+func (p *prober) walk(hi int) {
 	lo := p.row
 	p.list(hi)
 	verdicts := p.cond.test(&p.candidates, p.rows(), p.in, p.candidates[left])
@@ -79,7 +102,7 @@ func (p *prober) piece(hi int) {
 	}
 }
 
-// lookUp is the whole join if a row's first partner, or the lack of one, decides.
+// lookUp shows left rows as their first partner, or the lack of one, decides.
 func (p *prober) lookUp(hi int) {
 	hits, misses := p.kind != plan.Anti, keepsUnmatched(p.kind, left)
 	chains, n := p.tables[right].chains, p.shown.len()
