@@ -82,6 +82,7 @@ const (
 	DuplicatePreparedStatement      Code = "42P05"
 	DuplicateTable                  Code = "42P07"
 	AmbiguousParameter              Code = "42P08"
+	AmbiguousAlias                  Code = "42P09"
 	InvalidColumnReference          Code = "42P10"
 	InvalidFunctionDefinition       Code = "42P13"
 	InvalidTableDefinition          Code = "42P16"
