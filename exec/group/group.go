@@ -9,6 +9,7 @@ package group
 import (
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/internal/aggs"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -47,15 +48,13 @@ type group struct {
 	rows int64
 	// seen is the clock of the step in which the group was last met.
 	seen int64
-	// row is, during a round, where the group's output row is among the values.
-	// It is absent if the group shows none, between rounds too.
+	// row is, during a round, the group's latest row of values.
 	row int32
+	// shown is set if the group has an output row.
+	shown bool
 }
 
-const (
-	absent    = -1
-	groupSize = 24
-)
+const groupSize = 24
 
 // New returns the operator for n. If the strategy is Panes, and the query is
 // continuous, its input is the rows of a [Panes] as they enter and leave the window.
@@ -124,7 +123,8 @@ func (a *Aggregate) run(b *vec.Batch, since vec.Stamp, afresh bool) {
 	slots := a.assign(a.keysOf(b))
 	a.grow()
 	a.mark(b, slots)
-	a.begin(a.groups)
+	a.count(b.Sign, slots)
+	a.begin()
 	for i, c := range a.calls {
 		if a.input != nil {
 			c.Update(a.input.changes(i, slots, a.marks), &a.results[i])
@@ -146,38 +146,48 @@ func (a *Aggregate) keysOf(b *vec.Batch) *vec.Chunk {
 }
 
 func (a *Aggregate) grow() {
-	for len(a.groups) < a.keys.Cap() {
-		a.groups = append(a.groups, group{row: absent})
-	}
+	a.groups = vec.Extended(a.groups, a.keys.Cap())
 	a.last.Extend(len(a.groups))
 }
 
-// mark flags the last row of each step and group, counts the groups' rows, and
-// lists the groups that are touched and the verdicts that are due.
+// mark flags the last row of each step and group, and lists the groups touched.
 func (a *Aggregate) mark(b *vec.Batch, slots []int32) {
 	n := len(slots)
 	a.marks = vec.Sized(a.marks, n)
-	groups, marks, times, steps, signs := a.groups, a.marks[:n], b.Time[:n], b.Step[:n], b.Sign[:n]
-	touched, verdicts := vec.Sized(a.touched, n)[:0], vec.Sized(a.verdicts, n)[:0]
-	before, clock := a.clock, a.clock+1
-	time, step := times[n-1], steps[n-1]
+	groups, marks, times, steps := a.groups, a.marks[:n], b.Time[:n], b.Step[:n]
+	touched, found := vec.Sized(a.touched, n), 0
+	before, clock := a.clock, a.clock
+	time, step := times[n-1], ^steps[n-1]
 	for i := n - 1; i >= 0; i-- {
-		if times[i] != time || steps[i] != step {
-			time, step, clock = times[i], steps[i], clock+1
-		}
+		// These conditions follow no pattern, so the loop is written without branches.
+		clock += funcs.Bit(times[i]^time|(steps[i]^step) != 0)
+		time, step = times[i], steps[i]
 		g := &groups[slots[i]]
-		if g.seen <= before {
-			touched = append(touched, slots[i])
-		}
+		touched[found] = slots[i]
+		found += int(funcs.Bit(g.seen <= before))
 		marks[i], g.seen = g.seen != clock, clock
 	}
+	a.clock, a.touched = clock, touched[:found]
+}
+
+// count follows the number of each group's rows, and lists a verdict for each mark.
+func (a *Aggregate) count(signs []int8, slots []int32) {
+	n, first, fewest := len(slots), len(a.touched), funcs.Bit(!a.always)
+	groups, marks := a.groups, a.marks[:n]
+	verdicts, present := vec.Sized(a.verdicts, n), vec.Sized(a.present, first+n)
+	for i, slot := range a.touched {
+		groups[slot].row, present[i] = int32(i), groups[slot].shown
+	}
+	found := 0
 	for i, slot := range slots {
 		g := &groups[slot]
 		if g.rows += int64(signs[i]); marks[i] {
-			verdicts = append(verdicts, verdict{slot: slot, step: int32(i), present: g.rows > 0 || a.always})
+			verdicts[found] = verdict{slot: slot, step: int32(i), before: g.row}
+			g.row, present[first+found] = int32(first+found), g.rows >= fewest
+			found++
 		}
 	}
-	a.clock, a.touched, a.verdicts = clock, touched, verdicts
+	a.verdicts, a.present = verdicts[:found], present[:first+found]
 }
 
 // free forgets the groups that the round left empty. It waits until then because
@@ -207,11 +217,12 @@ func (a *Aggregate) clear() {
 func (a *Aggregate) showEmpty(at vec.Stamp) {
 	slots := a.assign(&vec.Chunk{N: 1})
 	a.grow()
-	a.touched, a.verdicts = append(a.touched[:0], 0), append(a.verdicts[:0], verdict{present: true})
-	a.begin(a.groups)
-	a.compute(&a.table, slots)
 	a.blank.Reset()
-	a.blank.Mark(at, 1)
+	a.blank.Mark(at, 0)
+	a.mark(&a.blank, slots)
+	a.count(a.blank.Sign, slots)
+	a.begin()
+	a.compute(&a.table, slots)
 	a.emit(&a.table, a.groups, &a.blank)
 }
 
@@ -226,7 +237,7 @@ func (a *Aggregate) restart(at vec.Stamp) {
 	}
 	a.touched = a.touched[:0]
 	for slot, g := range a.groups {
-		if g.row != absent {
+		if g.shown {
 			a.touched = append(a.touched, int32(slot))
 		}
 	}
@@ -262,13 +273,13 @@ func (a *Aggregate) Restore(r *snap.Reader) {
 	a.started = r.Bool()
 	slots := a.restore(r)
 	a.grow()
-	a.begin(nil)
+	a.begin()
 	a.compute(&a.table, slots)
 	for i, slot := range slots {
-		a.groups[slot] = group{rows: r.Int()}
+		a.groups[slot] = group{rows: r.Int(), shown: true}
 		a.last.SetRow(int(slot), a.values, i)
 	}
 	for _, f := range a.failed() {
-		a.groups[slots[f.Row]].row = absent
+		a.groups[slots[f.Row]].shown = false
 	}
 }

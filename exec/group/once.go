@@ -31,16 +31,16 @@ func (a *Aggregate) More() *vec.Batch {
 	}
 	end := min(a.paged+vec.ChunkRows, a.keys.Cap())
 	a.page, a.paged = sequence(a.page, a.paged, end), end
-	a.begin(nil)
+	a.begin()
 	a.compute(&a.table, a.page)
-	a.verdicts = a.verdicts[:0]
+	a.verdicts, a.present = a.verdicts[:0], a.present[:0]
 	for _, slot := range a.page {
-		a.verdicts = append(a.verdicts, verdict{slot: slot, present: true})
+		a.verdicts, a.present = append(a.verdicts, verdict{slot: slot}), append(a.present, true)
 	}
 	a.reject(&a.table, &a.blank)
 	a.page, a.rows = a.page[:0], a.rows[:0]
 	for i, v := range a.verdicts {
-		if v.present {
+		if a.present[i] {
 			a.page, a.rows = append(a.page, v.slot), append(a.rows, int32(i))
 		}
 	}

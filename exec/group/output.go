@@ -26,7 +26,10 @@ type output struct {
 	// one for each verdict. results append to its columns.
 	values  *vec.Chunk
 	results []aggs.Results
+	// present says, for each row of values, whether its group then has an output row.
+	present []bool
 
+	differences []int64
 	slots, rows []int32
 	failures    []expr.Failure
 	rejected    *vec.Batch
@@ -36,8 +39,9 @@ type output struct {
 type verdict struct {
 	slot int32
 	// step is a row of the input that has the step's stamp.
-	step    int32
-	present bool
+	step int32
+	// before is the row of values that the group had until then.
+	before int32
 }
 
 func newOutput(n *plan.Aggregate, calls []call, c op.Config) output {
@@ -57,17 +61,12 @@ func newOutput(n *plan.Aggregate, calls []call, c op.Config) output {
 }
 
 // begin empties values, and puts there the rows of the touched groups.
-func (o *output) begin(groups []group) {
+func (o *output) begin() {
 	o.values.Reset()
 	for i := range o.results {
 		o.results[i].Failures = o.results[i].Failures[:0]
 	}
 	o.values.AppendRows(o.last, o.touched)
-	for i, slot := range o.touched {
-		if g := &groups[slot]; g.row != absent {
-			g.row = int32(i)
-		}
-	}
 }
 
 // compute appends the present values of some groups.
@@ -89,55 +88,64 @@ func (o *output) failed() []expr.Failure {
 // emit appends the changes that the verdicts make, and remembers the new rows.
 func (o *output) emit(t *table, groups []group, steps *vec.Batch) {
 	o.reject(t, steps)
-	o.decide(groups, steps)
+	o.compare()
+	o.decide(steps)
 	t.appendRows(o.out, o.slots, o.values, o.rows)
-	o.slots, o.rows = o.slots[:0], o.rows[:0]
-	for _, slot := range o.touched {
-		if row := groups[slot].row; int(row) >= len(o.touched) {
-			o.slots, o.rows = append(o.slots, slot), append(o.rows, row)
-		}
+	o.rows = vec.Sized(o.rows, len(o.touched))
+	for i, slot := range o.touched {
+		g := &groups[slot]
+		o.rows[i], g.shown = g.row, o.present[g.row]
 	}
 	for k, v := range o.last.Cols {
-		scatter(v, o.slots, o.values.Cols[k], o.rows)
+		scatter(v, o.touched, o.values.Cols[k], o.rows)
+	}
+}
+
+// compare finds the verdicts whose values differ from those before them.
+func (o *output) compare() {
+	o.differences = vec.Extended(o.differences[:0], len(o.verdicts))
+	differences, first := o.differences[:len(o.verdicts)], len(o.touched)
+	for _, column := range o.values.Cols {
+		words := column.Words
+		if column.HasHeap() || len(column.Nulls) > 0 {
+			for i, v := range o.verdicts {
+				if differences[i] == 0 && !column.Identical(int(v.before), column, first+i) {
+					differences[i] = 1
+				}
+			}
+			continue
+		}
+		for i, v := range o.verdicts {
+			differences[i] |= words[v.before] ^ words[first+i]
+		}
 	}
 }
 
 // decide gives out the stamps and signs of the changes, and lists their slots
 // and their rows of values.
-func (o *output) decide(groups []group, steps *vec.Batch) {
+func (o *output) decide(steps *vec.Batch) {
 	out, at, most := o.out, o.out.N, 2*len(o.verdicts)
 	out.Time, out.Step, out.Sign = slices.Grow(out.Time, most), slices.Grow(out.Step, most), slices.Grow(out.Sign, most)
 	times, numbers, signs := out.Time[at:][:most], out.Step[at:][:most], out.Sign[at:][:most]
-	slots, rows := vec.Sized(o.slots, most), vec.Sized(o.rows, most)
-	n := 0
+	slots, rows := vec.Sized(o.slots, most)[:most], vec.Sized(o.rows, most)[:most]
+	present, differences, first, n := o.present, o.differences[:len(o.verdicts)], len(o.touched), 0
 	for i, v := range o.verdicts {
-		g, row := &groups[v.slot], int32(len(o.touched)+i)
-		if v.present && g.row != absent && o.identical(int(g.row), int(row)) {
+		was, is := present[v.before], present[first+i]
+		if was == is && differences[i] == 0 {
 			continue
 		}
 		time, number := steps.Time[v.step], steps.Step[v.step]
-		if g.row != absent {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, g.row, time, number, -1
-			g.row = absent
+		if was {
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, v.before, time, number, -1
 			n++
 		}
-		if v.present {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, row, time, number, 1
-			g.row = row
+		if is {
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, int32(first+i), time, number, 1
 			n++
 		}
 	}
 	out.Time, out.Step, out.Sign = out.Time[:at+n], out.Step[:at+n], out.Sign[:at+n]
 	o.slots, o.rows = slots[:n], rows[:n]
-}
-
-func (o *output) identical(i, j int) bool {
-	for _, v := range o.values.Cols {
-		if v.Words[i] != v.Words[j] && !v.HasHeap() || !v.Identical(i, v, j) {
-			return false
-		}
-	}
-	return true
 }
 
 // scatter replaces some values of dst with as many of src.
@@ -170,8 +178,8 @@ func (o *output) reject(t *table, steps *vec.Batch) {
 	o.slots, o.rows = o.slots[:0], o.rows[:0]
 	failures := o.failed()
 	for _, f := range failures {
-		if v := &o.verdicts[int(f.Row)-len(o.touched)]; v.present {
-			v.present = false
+		if v := o.verdicts[int(f.Row)-len(o.touched)]; o.present[f.Row] {
+			o.present[f.Row] = false
 			failures[len(o.rows)] = expr.Failure{Row: int32(len(o.rows)), Err: f.Err}
 			o.slots, o.rows = append(o.slots, v.slot), append(o.rows, f.Row)
 			o.rejected.Mark(steps.Stamp(int(v.step)), 1)
