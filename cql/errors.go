@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -58,7 +59,7 @@ func (p *parser) fail(expected string) {
 
 // misspelt finds a keyword that would have been right here, and that t resembles.
 func (p *parser) misspelt(t token) (string, bool) {
-	if t.category != Unreserved || len(t.key) < 3 {
+	if t.category != keyword.Unreserved || len(t.key) < 3 {
 		return "", false
 	}
 	var words []string

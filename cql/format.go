@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/freshet-sql/freshet/internal/keyword"
 )
 
 // Format returns a node as SQL. If the parser made the node, the text parses back
@@ -173,7 +175,7 @@ func (n ObjectName) format(p *printer) {
 func (o Option) format(p *printer) { o.formatWith(p, " = ") }
 
 func (o Option) formatWith(p *printer, separator string) {
-	if _, isKeyword := keywords[o.Name]; isKeyword {
+	if _, isKeyword := keyword.Lookup(o.Name); isKeyword {
 		p.text(o.Name)
 	} else if separator == " " {
 		p.name(o.Name)

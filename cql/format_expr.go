@@ -3,6 +3,8 @@ package cql
 import (
 	"slices"
 	"strings"
+
+	"github.com/freshet-sql/freshet/internal/keyword"
 )
 
 // likeOperators spells the operators that are usually written as words.
@@ -207,7 +209,7 @@ func (x *Cast) format(p *printer) {
 func (x *Collate) format(p *printer) { p.operand(x.X, precCollate).text(" COLLATE ").node(x.Collation) }
 
 func (x *NamedArg) format(p *printer) {
-	if _, isKeyword := keywords[x.Name]; isKeyword {
+	if _, isKeyword := keyword.Lookup(x.Name); isKeyword {
 		p.text(x.Name)
 	} else {
 		p.name(x.Name)

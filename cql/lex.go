@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -34,8 +35,8 @@ type token struct {
 	key        string
 	start, end int // 0-based offsets
 	kind       tokenKind
-	category   Category // of a word
-	needsAs    bool     // a word that is not a bare label
+	category   keyword.Category // of a word
+	needsAs    bool             // a word that is not a bare label
 }
 
 // lexer reads one token at a time and keeps none, so a copy of it looks ahead.
@@ -151,8 +152,8 @@ func (l *lexer) word(t *token) {
 	for i := range folded {
 		folded[i] = lower(raw[i])
 	}
-	t.kind, t.category, t.text = wordToken, Unreserved, raw
-	if k, ok := keywords[string(folded)]; ok {
+	t.kind, t.category, t.text = wordToken, keyword.Unreserved, raw
+	if k, ok := keyword.Lookup(string(folded)); ok {
 		t.text, t.category, t.needsAs = k.Word, k.Category, !k.BareLabel
 	} else if string(folded) != raw {
 		t.text = string(folded)

@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -24,7 +25,7 @@ func (l *lexer) prefixed(t *token) bool {
 	case letter == 'n' && next == '\'':
 		// N'x' is the typed literal NCHAR 'x'.
 		l.off++
-		t.kind, t.category, t.text, t.key = wordToken, ColumnKeyword, "nchar", "nchar"
+		t.kind, t.category, t.text, t.key = wordToken, keyword.ColumnKeyword, "nchar", "nchar"
 	case letter == 'u' && next == '&' && (l.at(l.off+2) == '\'' || l.at(l.off+2) == '"'):
 		l.off += 2
 		l.unicodeQuoted(t)

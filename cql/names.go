@@ -1,18 +1,14 @@
 package cql
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/freshet-sql/freshet/internal/keyword"
+)
 
 // QuoteIdent returns name as SQL writes it: in double quotes, unless it reads
 // back as itself without them. It agrees with PostgreSQL's quote_ident.
-func QuoteIdent(name string) string {
-	plain := name != "" && !isDigit(name[0]) && !strings.ContainsFunc(name, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_'
-	})
-	if k, ok := keywords[name]; plain && (!ok || k.Category == Unreserved) {
-		return name
-	}
-	return doubleQuote(name)
-}
+func QuoteIdent(name string) string { return keyword.Quote(name) }
 
 func doubleQuote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 

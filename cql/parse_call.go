@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -95,7 +96,7 @@ func (p *parser) specialCall() Expr {
 		p.next()
 		return newCall(loc, "pg_collation_for", inParens(p, p.expr))
 	}
-	if p.tok.category != ColumnKeyword || p.peek(1).key != "(" {
+	if p.tok.category != keyword.ColumnKeyword || p.peek(1).key != "(" {
 		return nil
 	}
 	switch word {

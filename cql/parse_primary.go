@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -76,7 +77,7 @@ func (p *parser) keywordExpr() Expr {
 	if p.atKeywordTypedLiteral() {
 		return p.keywordTypedLiteral()
 	}
-	if p.tok.category == Unreserved {
+	if p.tok.category == keyword.Unreserved {
 		return nil
 	}
 	return p.specialCall()
@@ -196,7 +197,7 @@ func (p *parser) subscript(x Expr) Expr {
 // namedExpr reads a column, a call, or a literal of a type with an ordinary name.
 func (p *parser) namedExpr() Expr {
 	first := p.tok
-	if first.category == Reserved {
+	if first.category == keyword.Reserved {
 		p.fail("an expression")
 	}
 	ref := p.dottedRef(p.label())
@@ -265,7 +266,7 @@ func (p *parser) atKeywordTypedLiteral() bool {
 	case p.tok.key == "double":
 		return next.key == "precision"
 	case p.tok.key == "national":
-		return strings.HasPrefix(next.key, "char") && next.category == ColumnKeyword
+		return strings.HasPrefix(next.key, "char") && next.category == keyword.ColumnKeyword
 	case next.key == "with" || next.key == "without":
 		return p.peek(2).key == "time"
 	default:

@@ -3,6 +3,7 @@ package cql
 import (
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -231,7 +232,7 @@ func (p *parser) selectItem() SelectItem {
 	case p.tok.isLabel() && !p.tok.needsAs:
 		p.bareAlias = p.tok
 		item.Alias = p.label().Name
-	case p.tok.category == Unreserved:
+	case p.tok.category == keyword.Unreserved:
 		p.failHint("Write AS before this column name.")
 	}
 	return item

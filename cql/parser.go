@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/freshet-sql/freshet/internal/keyword"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -246,12 +247,12 @@ func (t token) isLabel() bool { return t.kind == wordToken || t.kind == quotedTo
 
 // isName reports whether t may name a column or a relation.
 func (t token) isName() bool {
-	return t.kind == quotedToken || t.category == Unreserved || t.category == ColumnKeyword
+	return t.kind == quotedToken || t.category == keyword.Unreserved || t.category == keyword.ColumnKeyword
 }
 
 // isFuncName reports whether t may name a function or a type.
 func (t token) isFuncName() bool {
-	return t.kind == quotedToken || t.category == Unreserved || t.category == FunctionKeyword
+	return t.kind == quotedToken || t.category == keyword.Unreserved || t.category == keyword.FunctionKeyword
 }
 
 func (t token) isNumber() bool { return t.kind == intToken || t.kind == numericToken }
