@@ -155,7 +155,7 @@ func (r *Resolver) Call(call Call) (*Expr, error) {
 		return r.Cast(call.Args[0], to, call.Pos)
 	}
 	if len(overloads) == 0 {
-		return nil, call.undefined().Suggest(call.Name, builtin.Registry().Names())
+		return nil, call.unknownName()
 	}
 	choice, err := r.Choose(call, signaturesOf(overloads))
 	if err != nil {
@@ -193,6 +193,9 @@ func (r *Resolver) Operator(symbol string, left, right *Expr, pos int) (*Expr, e
 	args := []*Expr{left, right}
 	if left == nil {
 		args = args[1:]
+	}
+	if hint, ok := lackingOperators[symbol]; ok {
+		return nil, sqlerr.Unsupported("the operator "+symbol, hint).At(pos)
 	}
 	overloads := builtin.Registry().Funcs(symbol)
 	c, err := choose(signaturesOf(overloads), Types(args), nil, true)

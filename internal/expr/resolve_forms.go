@@ -73,10 +73,23 @@ func (r *Resolver) nullIf(left, right *Expr, pos int) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if equal.Comparison() != Eq {
-		return Case(equal, Null(left.Type), left), nil
+	if equal.Comparison() == Eq && !keepsType(left.Type, equal.Args[0].Type) {
+		t := equal.Args[0].Type
+		if t.Base() == types.Varchar {
+			t = types.Text
+		}
+		return Apply(core.NullIf, t, equal.Args...).At(pos), nil
 	}
-	return Apply(core.NullIf, equal.Args[0].Type, equal.Args...).At(pos), nil
+	return Share(left, func(left *Expr) (*Expr, error) {
+		equal, err := r.compare(Eq, left, right, pos)
+		return Case(equal, Null(left.Type), left), err
+	})
+}
+
+// keepsType reports whether an operand that was cast for a comparison is one that
+// PostgreSQL compares as it is, so that NULLIF gives it back unchanged.
+func keepsType(operand, compared types.Type) bool {
+	return !samePlain(operand, compared) && (operand.IsFloat() || operand == types.Date || operand.Base() == types.Timestamp)
 }
 
 func (r *Resolver) oneOf(call Call) (*Expr, error) {

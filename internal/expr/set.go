@@ -22,6 +22,9 @@ func ReturnsSet(name string) bool { return len(builtin.Registry().Sets(name)) > 
 // SetCall resolves a call of a function that returns rows.
 func (r *Resolver) SetCall(call Call) (*SetCall, error) {
 	overloads := builtin.Registry().Sets(call.Name)
+	if len(overloads) == 0 {
+		return nil, call.unknownName()
+	}
 	signatures := make([]*funcs.Signature, len(overloads))
 	for i, f := range overloads {
 		signatures[i] = &f.Signature

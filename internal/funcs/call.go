@@ -11,6 +11,12 @@ import (
 // ErrNull is what a scalar function returns to give a null result.
 var ErrNull = errors.New("funcs: the result is null")
 
+// maxResultsSize bounds one call's results for one batch, so that thousands of
+// huge values fail their rows instead of exhausting the server's memory.
+const maxResultsSize = 1 << 30
+
+var errResultsSize = sqlerr.New(sqlerr.ProgramLimitExceeded, "the results of a function exceed 1 GiB for one batch of rows")
+
 // Site is one place where a function is called.
 type Site struct {
 	Env *Env
@@ -133,11 +139,16 @@ func (c *Call) SetNull(i int) {
 
 // SetBytes makes a copy of b row i's result, or fails the row if b is too long.
 func (c *Call) SetBytes(i int, b []byte) {
-	if len(b) > vec.MaxValueSize {
+	switch {
+	case len(b) <= vec.MaxShort:
+		c.Out.Words[i] = vec.Short(b)
+	case len(b) > vec.MaxValueSize:
 		c.Fail(i, vec.ErrValueSize)
-		return
+	case len(b) > maxResultsSize-c.Out.Size():
+		c.Fail(i, errResultsSize)
+	default:
+		c.Out.Words[i] = c.Out.Store(b)
 	}
-	c.Out.Words[i] = c.Out.Store(b)
 }
 
 // Set makes v row i's result.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/types/numeric"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
@@ -121,14 +122,40 @@ func (o outcomes) vectors(t types.Type) func(c *funcs.Call, a, b *vec.Vector) {
 		return o.words
 	case isRaw(t):
 		return o.raw
+	case t.Base() == types.Numeric:
+		return o.numerics
 	}
 	return func(c *funcs.Call, a, b *vec.Vector) {
 		for i := range c.Out.Words {
-			c.Out.Words[i] = 0
-			if c.Wanted(i) && !a.IsNull(i) && !b.IsNull(i) {
-				c.Out.Words[i] = o.holds(int64(types.Compare(t, types.BytesValue(a.Bytes(i)), types.BytesValue(b.Bytes(i)))))
-			}
+			c.Out.Words[i] = o.row(c, a, b, i)
 		}
+	}
+}
+
+// row compares one row of any type that is held as bytes.
+func (o outcomes) row(c *funcs.Call, a, b *vec.Vector, i int) int64 {
+	if !c.Wanted(i) || a.IsNull(i) || b.IsNull(i) {
+		return 0
+	}
+	return o.holds(int64(types.Compare(c.Args[0], types.BytesValue(a.Bytes(i)), types.BytesValue(b.Bytes(i)))))
+}
+
+// widening has the powers of ten by which a coefficient that fits a numeric's
+// word can be multiplied without overflow.
+var widening = [...]int64{1, 10, 100, 1000, 10000}
+
+func (o outcomes) numerics(c *funcs.Call, a, b *vec.Vector) {
+	out := c.Out.Words
+	for i := range out {
+		x, scaleX, smallX := numeric.FromWord(a.Words[i])
+		y, scaleY, smallY := numeric.FromWord(b.Words[i])
+		byX, byY := max(scaleY-scaleX, 0), max(scaleX-scaleY, 0)
+		if !smallX || !smallY || byX+byY >= len(widening) {
+			out[i] = o.row(c, a, b, i)
+			continue
+		}
+		x, y = x*widening[byX], y*widening[byY]
+		out[i] = o.holds(funcs.Bit(x > y) - funcs.Bit(x < y))
 	}
 }
 

@@ -59,9 +59,7 @@ func ArrayCast(elem *funcs.Func) *funcs.Func {
 		each.In[0] = elems
 		return funcs.Append1(func(_ *funcs.Call, dst, array []byte) ([]byte, error) {
 			elems.Reset()
-			for v := range types.Elements(from, array) {
-				elems.Append(v)
-			}
+			appendElements(elems, array)
 			out := each.Run(elems.Len(), nil)
 			if len(each.Failures) > 0 {
 				return nil, each.Failures[0].Err
@@ -75,4 +73,10 @@ func ArrayCast(elem *funcs.Func) *funcs.Func {
 	f := strict(funcs.FormCast, "array cast", impl)
 	f.Volatility = elem.Volatility
 	return f
+}
+
+func appendElements(dst *vec.Vector, array []byte) {
+	for v := range types.Elements(dst.Type, array) {
+		dst.Append(v)
+	}
 }

@@ -2,7 +2,8 @@
 //
 // Regular expressions are translated for Go's regexp, which matches in linear
 // time. It has no back references and no look-around, so those are refused, and
-// its word boundaries know only ASCII letters.
+// its word boundaries know only ASCII letters. Where a match can be divided
+// among groups in several ways, an earlier alternative wins, not a longer one.
 package pattern
 
 import (
