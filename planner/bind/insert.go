@@ -225,10 +225,6 @@ func (in *insertion) conflict(on *cql.OnConflict) *Conflict {
 	if on.Set == nil {
 		return out
 	}
-	if out.Unique < 0 {
-		fail(sqlerr.New(sqlerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
-			WithHint("For example, ON CONFLICT (column_name).").At(on.Pos()))
-	}
 	existing, proposed := in.rowOf(in.object), in.rowOf(in.object)
 	own := namespaceOf(tableOf(in.object, in.Alias, existing))
 	both := own.merge(namespaceOf(&table{name: "excluded", columns: visible(proposed)}), on.Pos())

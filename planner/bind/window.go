@@ -55,6 +55,7 @@ func (b *binder) window(src *source, w *cql.Window) {
 	src.node = node
 	switch w.Kind {
 	case cql.UnboundedWindow:
+		src.time = plan.Column{}
 		return
 	case cql.NowWindow:
 		src.instant = &instant{window: node}
