@@ -194,9 +194,12 @@ func unify(params, args []types.Type) (binding, bool) {
 		}
 	}
 	b.compatible, _ = commonType(compatible)
-	return b, !slices.ContainsFunc(compatible, func(t types.Type) bool { return !CanCoerce(t, b.compatible, funcs.Implicit) }) &&
-		!(b.element.Array && (slices.Contains(params, funcs.AnyArray) || slices.Contains(params, funcs.AnyNonArray))) &&
-		!(b.compatible.Array && slices.Contains(params, funcs.AnyCompatibleArray))
+	switch {
+	case b.element.Array && (slices.Contains(params, funcs.AnyArray) || slices.Contains(params, funcs.AnyNonArray)),
+		b.compatible.Array && slices.Contains(params, funcs.AnyCompatibleArray):
+		return b, false
+	}
+	return b, !slices.ContainsFunc(compatible, func(t types.Type) bool { return !CanCoerce(t, b.compatible, funcs.Implicit) })
 }
 
 // apply replaces a polymorphic type. Its kind is unknown if no argument gave it.

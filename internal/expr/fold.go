@@ -95,7 +95,8 @@ func inline(body, operand *Expr) *Expr {
 
 // quantifiedAsList turns = ANY and <> ALL of a constant array into IN, which hashes.
 func quantifiedAsList(e *Expr) *Expr {
-	if !(e.Op == OpAny && comparisonOf(e.Func) == Eq || e.Op == OpAll && comparisonOf(e.Func) == Ne) || !isConst(e.Args[1]) {
+	isList := e.Op == OpAny && comparisonOf(e.Func) == Eq || e.Op == OpAll && comparisonOf(e.Func) == Ne
+	if !isList || !isConst(e.Args[1]) {
 		return e
 	}
 	items, _ := elements(e.Args[1])

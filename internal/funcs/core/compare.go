@@ -98,10 +98,11 @@ func (o outcomes) floatRange(k int, f float64, flip int64) funcs.Kernel {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return nil
 	}
-	low, high := math.Inf(-1), f
-	if o == equal {
-		low = f
-	} else if o == less {
+	low, high := f, f
+	if o&less != 0 {
+		low = math.Inf(-1)
+	}
+	if o&equal == 0 {
 		high = math.Nextafter(f, low)
 	}
 	return func(c *funcs.Call) {

@@ -297,9 +297,10 @@ func (t *translator) quantifier(ofAtom preference) (preference, error) {
 func (t *translator) shorten() {
 	start := len(t.out) - 1
 	for depth := 0; ; start-- {
-		if t.out[start] == ')' {
+		switch t.out[start] {
+		case ')':
 			depth++
-		} else if t.out[start] == '(' {
+		case '(':
 			depth--
 		}
 		if depth == 0 {
