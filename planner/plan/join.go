@@ -56,6 +56,14 @@ type JoinKey struct {
 	NullsMatch bool
 }
 
+// Cond returns the key as a condition.
+func (k JoinKey) Cond() *expr.Expr {
+	if k.NullsMatch {
+		return expr.Compare(expr.NotDistinct, k.Left, k.Right)
+	}
+	return expr.Compare(expr.Eq, k.Left, k.Right)
+}
+
 // ApplyKind says what an Apply makes of its subquery's rows.
 type ApplyKind uint8
 
