@@ -6,9 +6,12 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec/basic"
 	"github.com/freshet-sql/freshet/exec/emit"
+	"github.com/freshet-sql/freshet/exec/group"
+	"github.com/freshet-sql/freshet/exec/join"
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/explain"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
 )
@@ -30,12 +33,6 @@ type stats struct {
 	rows int64
 }
 
-// Stats is what an operator has done and what it keeps.
-type Stats struct {
-	Rows                  int64
-	StateRows, StateBytes int
-}
-
 func newBuilder(p *plan.Plan, o Options) *builder {
 	b := &builder{
 		options: o,
@@ -53,12 +50,12 @@ func newBuilder(p *plan.Plan, o Options) *builder {
 }
 
 // Stats returns the figures of a plan node's operator, if it has been built.
-func (b *builder) Stats(n plan.Node) (Stats, bool) {
+func (b *builder) Stats(n plan.Node) (explain.Stats, bool) {
 	s, ok := b.stats[n]
 	if !ok {
-		return Stats{}, false
+		return explain.Stats{}, false
 	}
-	out := Stats{Rows: s.rows}
+	out := explain.Stats{Rows: s.rows}
 	if stateful, ok := s.op.(op.Stateful); ok {
 		out.StateRows, out.StateBytes = stateful.Size()
 	}
@@ -93,6 +90,10 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return basic.NewExpand(n, c), nil
 	case *plan.Bounds:
 		return window.NewBounds(n, b.windows[n.Window], c), nil
+	case *plan.Aggregate:
+		return group.New(n, c), nil
+	case *plan.Join:
+		return join.New(n, c), nil
 	}
 	return nil, fmt.Errorf("exec: no operator for %T", n)
 }
@@ -149,6 +150,8 @@ func (b *builder) prepareWindows(d *dataflow, c op.Config, p plan.Node) {
 	switch p := p.(type) {
 	case *plan.Aggregate:
 		switch p.Strategy {
+		case plan.Panes:
+			b.use(windowBeneath(p).ID).Folder = group.NewPanes(p, c, d.merge.Clocked())
 		case plan.Periods:
 			b.use(windowBeneath(p).ID).Forget = true
 		}
@@ -177,6 +180,10 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		pace := b.pace(p)
 		n.emits, d.windowless = true, d.windowless || pace.Windowless && p.Emit != plan.Net
 		return emit.New(p, pace, c), nil
+	case *plan.Aggregate:
+		if p.Strategy == plan.Periods {
+			return &periodic{Aggregate: group.New(p, c), window: b.windows[windowBeneath(p).ID]}, nil
+		}
 	}
 	return b.operator(p, c)
 }
@@ -227,4 +234,17 @@ func speaksByInstant(n *plan.ToStream, ws []*plan.Window) bool {
 		}
 	}
 	return false
+}
+
+// periodic is an aggregation that starts afresh with each period of its window.
+type periodic struct {
+	*group.Aggregate
+	window *window.Operator
+	starts []vec.Stamp
+}
+
+func (p *periodic) Run(in []*vec.Batch, r op.Round) *vec.Batch {
+	p.starts = p.window.MarkedSteps(p.starts[:0])
+	p.Restart(p.starts)
+	return p.Aggregate.Run(in, r)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/bind"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/planner/rewrite"
 )
 
 // These are described in package bind.
@@ -79,5 +80,5 @@ func finish(p *plan.Plan, o Options) error {
 	if o.Describe || o.Mode == View {
 		return nil
 	}
-	return nil
+	return rewrite.Plan(p, o.Env)
 }

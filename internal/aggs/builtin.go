@@ -104,7 +104,7 @@ func (t table) picks() {
 
 func (t table) orderedSets() {
 	add := func(name string, result types.Type, open func(Spec) states, args ...types.Type) {
-		t.add(&Func{Name: name, Args: args, Result: result, Direct: len(args) - 1, strict: true, sorts: true, open: open})
+		t.add(&Func{Name: name, Args: args, Result: result, Direct: len(args) - 1, Collects: true, strict: true, sorts: true, open: open})
 	}
 	fractions := types.ArrayOf(types.Float8)
 	for _, arg := range []types.Type{types.Float8, types.Interval} {
@@ -118,13 +118,13 @@ func (t table) orderedSets() {
 }
 
 func (t table) folds() {
-	t.add(Define("string_agg", funcs.Args{types.Text, types.Text}, types.Text, collector(joinStrings)))
-	t.add(Define("string_agg", funcs.Args{types.Bytea, types.Bytea}, types.Bytea, collector(joinStrings)))
-	t.add(Define("array_agg", funcs.Args{funcs.AnyElement}, funcs.AnyArray, collector(gatherArray)))
-	t.add(Define("json_agg", funcs.Args{funcs.AnyElement}, types.JSON, collector(gatherJSONArray)))
-	t.add(Define("jsonb_agg", funcs.Args{funcs.AnyElement}, types.JSONB, collector(binary(gatherJSONArray))))
-	t.add(Define("json_object_agg", funcs.Args{funcs.Any, funcs.Any}, types.JSON, collector(gatherJSONObject)))
-	t.add(Define("jsonb_object_agg", funcs.Args{funcs.Any, funcs.Any}, types.JSONB, collector(binary(gatherJSONObject))))
+	t.add(Define("string_agg", funcs.Args{types.Text, types.Text}, types.Text, collector(joinStrings))).Collects = true
+	t.add(Define("string_agg", funcs.Args{types.Bytea, types.Bytea}, types.Bytea, collector(joinStrings))).Collects = true
+	t.add(Define("array_agg", funcs.Args{funcs.AnyElement}, funcs.AnyArray, collector(gatherArray))).Collects = true
+	t.add(Define("json_agg", funcs.Args{funcs.AnyElement}, types.JSON, collector(gatherJSONArray))).Collects = true
+	t.add(Define("jsonb_agg", funcs.Args{funcs.AnyElement}, types.JSONB, collector(binary(gatherJSONArray)))).Collects = true
+	t.add(Define("json_object_agg", funcs.Args{funcs.Any, funcs.Any}, types.JSON, collector(gatherJSONObject))).Collects = true
+	t.add(Define("jsonb_object_agg", funcs.Args{funcs.Any, funcs.Any}, types.JSONB, collector(binary(gatherJSONObject)))).Collects = true
 	t.add(Define("ema", funcs.Args{types.Float8, types.Float8}, types.Float8,
 		Fold{State: types.Float8, Initial: types.Null, Strict: true, Open: smooth}))
 }

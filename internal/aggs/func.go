@@ -28,6 +28,8 @@ type Func struct {
 	Mergeable bool
 	// Ordered is set if the result depends on the order of the rows.
 	Ordered bool
+	// Collects is set if the state grows with the rows even when none can leave.
+	Collects bool
 
 	// strict has rows with a null argument skipped.
 	strict bool

@@ -52,6 +52,11 @@ func Grows(n Node) bool {
 // KeepsKeys reports whether a window holds rows for every key ever seen.
 func KeepsKeys(n *Window) bool { return n.Spec.Kind == windows.Rows && len(n.Partition) > 0 }
 
+// KeepsValues reports whether an aggregation's state grows with a group's rows.
+func KeepsValues(n *Aggregate) bool {
+	return slices.ContainsFunc(n.Calls, func(c AggCall) bool { return c.Distinct || c.Func.Collects })
+}
+
 // Unbounded reports whether nothing bounds the state of n's own operator in a
 // continuous query.
 func Unbounded(n Node) bool {
@@ -61,8 +66,7 @@ func Unbounded(n Node) bool {
 	case *ToStream:
 		return (n.Emit == Rstream || len(n.Difference) > 0) && Grows(n.Input)
 	case *Aggregate:
-		keepsRows := slices.ContainsFunc(n.Calls, func(c AggCall) bool { return c.Distinct || c.Func.KeepsRows })
-		return (len(n.Keys) > 0 || keepsRows) && Grows(n.Input)
+		return (len(n.Keys) > 0 || KeepsValues(n)) && Grows(n.Input)
 	case *TopN:
 		return Grows(n) || Grows(n.Input) && !AppendOnly(n.Input)
 	case *Join:
