@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
@@ -184,10 +185,16 @@ func (b *binder) scan(object *catalog.Object, names []string, pos int) *plan.Sca
 
 // view writes a view out.
 func (b *binder) view(object *catalog.Object, names []string, pos int) (r result) {
-	refs, inView := b.refs, b.inView
+	refs, inView, env := b.refs, b.inView, b.resolver.Env
 	b.refs, b.inView, b.path = object.Query.Refs, true, append(b.path, pos)
+	if object.Query.Zone != "" {
+		// A literal keeps the instant that it had for the view's creator.
+		creator := *env
+		creator.Zone = must(datetime.LoadZone(object.Query.Zone)).Location()
+		b.resolver.Env = &creator
+	}
 	elsewhere(pos, func() { r = b.query(object.Query.Body, nil) })
-	b.refs, b.inView, b.path = refs, inView, b.path[:len(b.path)-1]
+	b.refs, b.inView, b.resolver.Env, b.path = refs, inView, env, b.path[:len(b.path)-1]
 
 	r.cols = slices.Clone(r.cols[:len(names)])
 	for i, name := range names {
