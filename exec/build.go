@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/group"
 	"github.com/freshet-sql/freshet/exec/join"
 	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/exec/rank"
 	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/explain"
@@ -94,6 +95,10 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return group.New(n, c), nil
 	case *plan.Join:
 		return join.New(n, c), nil
+	case *plan.TopN:
+		if c.Once {
+			return rank.NewTopN(n, c), nil
+		}
 	}
 	return nil, fmt.Errorf("exec: no operator for %T", n)
 }

@@ -210,8 +210,9 @@ type SetCall struct {
 }
 
 // TopN keeps, of each partition in its order, Limit rows after the first
-// Offset. In a one-shot query its result is sorted by Order, stably; with no
-// limit that is a plain sort, and with no order the first rows that come.
+// Offset. In a one-shot query its result is sorted by Partition and Order,
+// stably; with no limit that is a plain sort, and with no order the first rows
+// that come.
 type TopN struct {
 	Input     Node
 	Partition []*expr.Expr
