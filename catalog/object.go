@@ -136,8 +136,22 @@ type Query struct {
 	// rename or an added column does not change the query.
 	Refs map[string]Ref
 	// Zone is the creator's time zone.
-	Zone string
+	Zone    string
+	History History
 }
+
+// History says what a continuous query makes of events from before it began.
+type History uint8
+
+// The choices.
+const (
+	// WholeHistory runs over them, and needs all that would affect it.
+	WholeHistory History = iota
+	// PartialHistory runs over those that are retained.
+	PartialHistory
+	// NoHistory starts with the next event.
+	NoHistory
+)
 
 // Ref is a relation as a query's creator saw it.
 type Ref struct {

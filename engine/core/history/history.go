@@ -151,6 +151,9 @@ func (h *History) Trim(first int64) {
 	}
 }
 
+// Clear ends the retention of every event, as if there had been none.
+func (h *History) Clear() { h.first, h.dropped = h.next, vec.Dawn }
+
 // Release frees trimmed events that are numbered below seq. The last segment
 // stays to be filled.
 func (h *History) Release(seq int64) {

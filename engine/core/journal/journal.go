@@ -48,10 +48,11 @@ type Entry struct {
 	// Truncates are streams that start afresh, with all that depends on them.
 	Truncates []catalog.ID
 
-	// Begin starts a continuous query, which reads its inputs as they are at this
-	// entry and misses nothing afterwards. It has no name until an entry that has
-	// Publish; one that has Abandon drops it. At most one is under way.
-	Begin            *Begin
+	// Begin starts a materialized view or a derived stream, which reads its inputs
+	// as they are at this entry and misses nothing afterwards. An entry that has
+	// Publish then adds it, or replaces the object that has its ID; one that has
+	// Abandon drops it. At most one is under way.
+	Begin            *catalog.Object
 	Publish, Abandon bool
 	Defines          []Define
 	Drops            []catalog.ID
@@ -85,17 +86,11 @@ type Trim struct {
 	First  int64
 }
 
-// Begin is a materialized view or a derived stream, new or in place of the one
-// that has its ID.
-type Begin struct {
-	Object *catalog.Object
-	// NoHistory starts the query with the next event.
-	NoHistory bool
-}
-
 // Define adds an object, or replaces the one that has its ID.
 type Define struct {
 	Object *catalog.Object
 	// Fill is what existing rows have in each column that is new.
 	Fill []types.Value
+	// Rows, if set, are what a new table starts with.
+	Rows *vec.Chunk
 }

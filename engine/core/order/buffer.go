@@ -2,10 +2,12 @@ package order
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -35,14 +37,17 @@ func (f *Frontier) Admit(times []int64, lateness, limit int64) int {
 	return len(times)
 }
 
-// Needs returns the lateness under which an event would not have been late. It
-// reports false if none would do, since the frontier was moved past the event.
-func (f *Frontier) Needs(t, lateness int64) (int64, bool) {
+// Explain says why a time is late for a stream, and what lateness it needs.
+func (f *Frontier) Explain(s *catalog.Object, t int64) string {
+	shown := FormatTime(s, t)
+	if f.Time != Earlier(f.Greatest, s.Policy.Lateness) {
+		return fmt.Sprintf("the stream was already complete up to %s, so no lateness would admit time %s", FormatTime(s, f.Time-1), shown)
+	}
 	needed := f.Greatest - t
-	if needed < 0 && f.Greatest > t {
+	if needed < 0 {
 		needed = math.MaxInt64
 	}
-	return needed, f.Time == Earlier(f.Greatest, lateness)
+	return fmt.Sprintf("time %s comes after %s, and needs lateness = '%s'", shown, FormatTime(s, f.Greatest), FormatDuration(needed))
 }
 
 // Buffer holds events until the frontier reaches them, and releases them in

@@ -1,0 +1,170 @@
+// Package core is an engine without its SQL statements: the one sequencer that
+// checks each input against the state, stamps it with the time and appends it
+// to the log. It decides what may enter the log. What an entry then does is left
+// to package flow. It is not API.
+//
+// One lock covers the sequencer and the state. Readers and new queries take it
+// only to pin what they will read.
+package core
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/flow"
+	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/vec"
+)
+
+// Options say how an engine runs.
+type Options struct {
+	// ManualClock makes time stand still but for AdvanceClock.
+	ManualClock bool
+	Files       Files
+	// Log is nil for an engine that lives in memory.
+	Log journal.Log
+	// System are relations to answer beside those of schema freshet.
+	System []SystemRelation
+}
+
+// Result is what a statement that gives no rows has to say.
+type Result struct {
+	Rows    int64
+	Notices []sqlerr.Notice
+}
+
+// Core is one engine. It is safe for concurrent use.
+type Core struct {
+	options Options
+	log     journal.Log
+	system  map[catalog.ID]SystemRelation
+	files   fileStore
+	// life ends when the engine closes.
+	life context.Context
+	end  context.CancelFunc
+
+	// These follow the state, for those who do not hold the lock.
+	catalog atomic.Pointer[catalog.Catalog]
+	clock   atomic.Int64
+
+	// ddl is held through a whole DDL statement, backfill included, so that the
+	// catalog it was checked against stays. It comes before mu.
+	ddl     chan struct{}
+	sources map[catalog.ID]*source // under ddl
+	writers writers
+
+	mu     sync.Mutex
+	state  *flow.State
+	entry  journal.Entry
+	timer  *time.Timer
+	wakeAt int64
+	closed bool
+}
+
+var errClosed = sqlerr.New(sqlerr.AdminShutdown, "the server is shutting down")
+
+// Open starts an engine in the state that its log leads to.
+func Open(o Options) (*Core, error) {
+	c := &Core{options: o, log: o.Log, ddl: make(chan struct{}, 1), sources: map[catalog.ID]*source{}, wakeAt: vec.Never}
+	if c.log == nil {
+		c.log = journal.Memory{}
+	}
+	c.files.policy = o.Files
+	c.life, c.end = context.WithCancel(context.Background())
+	c.state = flow.New(flow.Config{System: c.register(o.System), Schema: c.schemaOf, Files: &c.files})
+	if err := c.log.Replay(c.state.Apply); err != nil {
+		return nil, err
+	}
+	err := c.sequence(func(e *journal.Entry) error {
+		e.Abandon = c.state.Building() != nil
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.syncSources()
+	return c, nil
+}
+
+// Close stops the sources and the clock, and ends subscriptions and backfills.
+func (c *Core) Close() error {
+	c.end()
+	c.ddl <- struct{}{}
+	defer func() { <-c.ddl }()
+	c.syncSources()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil
+	}
+	c.closed = true
+	if c.timer != nil {
+		c.timer.Stop()
+	}
+	return c.log.Close()
+}
+
+// Catalog returns the definitions. Each DDL statement makes a new one.
+func (c *Core) Catalog() *catalog.Catalog { return c.catalog.Load() }
+
+// Files returns the policy on files.
+func (c *Core) Files() Files { return c.options.Files }
+
+// locked runs f with the state to itself.
+func (c *Core) locked(f func() error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return errClosed
+	}
+	return f()
+}
+
+// sequence makes one entry happen. fill checks the input against the state and
+// writes it into the entry, which has been stamped; if it fails, nothing happens.
+func (c *Core) sequence(fill func(*journal.Entry) error) error {
+	return c.locked(func() error {
+		e := c.stamp()
+		if err := fill(e); err != nil {
+			return err
+		}
+		return c.commit(e)
+	})
+}
+
+// blank returns an empty entry, in the memory of the last.
+func (c *Core) blank(clock int64) *journal.Entry {
+	e := &c.entry
+	clear(e.Events)
+	clear(e.Changes)
+	*e = journal.Entry{Clock: clock, Events: e.Events[:0], Changes: e.Changes[:0], Frontiers: e.Frontiers[:0], Trims: e.Trims[:0]}
+	return e
+}
+
+// commit logs and applies an entry, and then one for what it leads to.
+func (c *Core) commit(e *journal.Entry) error {
+	if err := c.log.Append(e); err != nil {
+		return err
+	}
+	for {
+		c.state.Apply(e)
+		e = c.blank(e.Clock)
+		if rows := c.state.TakeUnlogged(); rows != nil {
+			e.Events = append(e.Events, journal.Events{Stream: flow.Rejects.ID, Rows: rows})
+		}
+		// The caller's entry has happened, so this one's failure is not theirs. A
+		// trim is called for again.
+		if e.Trims = c.state.AppendTrims(e.Trims); len(e.Trims)+len(e.Events) == 0 || c.log.Append(e) != nil {
+			break
+		}
+	}
+	c.catalog.Store(c.state.Catalog())
+	c.clock.Store(c.state.Clock())
+	c.setTimer()
+	return nil
+}

@@ -1,0 +1,299 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/define"
+	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/engine/core/table"
+	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/planner"
+)
+
+// exclusively runs f while no other DDL statement does. Its context also ends
+// when the engine closes.
+func (c *Core) exclusively(ctx context.Context, f func(context.Context) error) error {
+	ctx, done := c.during(ctx)
+	defer done()
+	select {
+	case c.ddl <- struct{}{}:
+	case <-ctx.Done():
+		return c.interrupted(ctx.Err())
+	}
+	defer func() { <-c.ddl }()
+	defer c.syncSources()
+	return c.interrupted(f(ctx))
+}
+
+func (c *Core) during(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(c.life, cancel)
+	return ctx, func() { stop(); cancel() }
+}
+
+// interrupted returns the error to report for one that may come of a context.
+func (c *Core) interrupted(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case c.life.Err() != nil:
+		return errClosed
+	}
+	return sqlerr.From(err)
+}
+
+// definition is one DDL statement at work.
+type definition struct {
+	*Core
+	Result
+	cat     *catalog.Catalog
+	options planner.Options
+}
+
+// Define runs a CREATE, ALTER, DROP or COMMENT statement, which takes effect at once.
+func (c *Core) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env) (Result, error) {
+	d := &definition{Core: c}
+	err := c.exclusively(ctx, func(ctx context.Context) error {
+		d.cat = c.Catalog()
+		d.options = planner.Options{Schema: c.schemaOf(d.cat), Env: env}
+		return d.run(ctx, stmt)
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return d.Result, nil
+}
+
+func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
+	switch s := stmt.(type) {
+	case *cql.CreateRelation:
+		return d.createRelation(s)
+	case *cql.CreateAs:
+		return d.createAs(ctx, s)
+	case *cql.CreateSource:
+		return d.createSource(s)
+	case *cql.CreateIndex:
+		return d.createIndex(s)
+	case *cql.Alter:
+		o, err := d.find(s.Kind, s.Object.Name, s.IfExists)
+		if o == nil {
+			return err
+		}
+		return d.alter(o, s.Actions)
+	case *cql.Drop:
+		return d.drop(s)
+	case *cql.Comment:
+		return d.comment(s)
+	}
+	words := strings.Fields(strings.Replace(cql.Format(stmt), "OR REPLACE", "", 1))
+	return sqlerr.Unsupported(strings.Join(words[:min(2, len(words))], " "),
+		"Streams, tables, views, materialized views and sources can be created.").At(stmt.Pos())
+}
+
+func (d *definition) notify(format string, args ...any) {
+	d.Notices = append(d.Notices, sqlerr.Notice{Code: sqlerr.SuccessfulCompletion, Message: fmt.Sprintf(format, args...)})
+}
+
+// define logs a definition.
+func (d *definition) define(def journal.Define) error {
+	return d.sequence(func(e *journal.Entry) error {
+		e.Defines = []journal.Define{def}
+		return nil
+	})
+}
+
+// name is define.Name, but returns nil if the statement is to do nothing.
+func (d *definition) name(c cql.Create, kind catalog.Kind, replaceable bool) (o, old *catalog.Object, err error) {
+	o, old, err = define.Name(d.cat, c, kind)
+	switch {
+	case old == nil:
+	case c.IfNotExists:
+		d.Notices = append(d.Notices, define.Skipping(define.Taken(old.Name)))
+		return nil, nil, nil
+	case !replaceable || old.Query == nil:
+		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "%s %q cannot be replaced", old.Kind, old.Name).
+			At(c.Name.Pos()).WithHint("Only a query can take the place of another. Use ALTER, or DROP it first.")
+	}
+	return o, old, err
+}
+
+// find returns the object that a statement names, or nil if it may be and is missing.
+func (d *definition) find(kind cql.ObjectKind, name cql.ObjectName, ifExists bool) (*catalog.Object, error) {
+	wanted := catalog.KindOf(kind)
+	o, err := d.cat.Resolve(name)
+	switch {
+	case wanted == 0 && kind != "":
+		code := sqlerr.UndefinedFunction
+		if kind == cql.IndexObject {
+			code = sqlerr.UndefinedObject
+		}
+		err = sqlerr.New(code, "%s %q does not exist", strings.ToLower(string(kind)), name.Name).At(name.Pos())
+	case err != nil:
+	case kind != "" && o.Kind != wanted:
+		return nil, define.WrongKind(o, wanted).At(name.Pos()).WithHint("Write %s in place of %s.", o.Kind.Keyword(), kind)
+	case o.System():
+		return nil, owned(o)
+	default:
+		return o, nil
+	}
+	if ifExists {
+		d.Notices = append(d.Notices, define.Skipping(sqlerr.From(err)))
+		return nil, nil
+	}
+	return nil, err
+}
+
+func (d *definition) createRelation(s *cql.CreateRelation) error {
+	if s.Kind == cql.CacheObject {
+		return sqlerr.Unsupported("CREATE CACHE", "Keep the reference data in a table.").At(s.Pos())
+	}
+	o, _, err := d.name(s.Create, catalog.KindOf(s.Kind), false)
+	if o == nil {
+		return err
+	}
+	if err := define.Relation(o, s, d.options); err != nil {
+		return err
+	}
+	return d.define(journal.Define{Object: o})
+}
+
+// createIndex adds a unique key. Any other index would change no result, and
+// tools that load tables ask for them, so it is passed over with a notice.
+func (d *definition) createIndex(s *cql.CreateIndex) error {
+	o, err := d.find("", s.Table, false)
+	if err != nil {
+		return err
+	}
+	key := cql.Constraint{Loc: s.Loc, Name: s.Name.Name, Kind: cql.Unique}
+	for _, item := range s.Keys {
+		if ref, ok := item.Expr.(*cql.ColumnRef); ok && len(ref.Parts) == 1 {
+			key.Columns = append(key.Columns, cql.Ident{Loc: ref.Loc, Name: ref.Parts[0]})
+			if _, err := define.Column(o, key.Columns[len(key.Columns)-1]); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case !s.Unique:
+		d.notify("no index is created: a continuous query keeps the indexes that it needs")
+		return nil
+	case s.Where != nil || len(key.Columns) < len(s.Keys):
+		return sqlerr.Unsupported("a unique index with an expression or a WHERE clause", "Name plain columns.").At(s.Pos())
+	case s.IfNotExists && slices.ContainsFunc(o.Uniques, func(u catalog.Unique) bool { return u.Name == key.Name }):
+		d.Notices = append(d.Notices, define.Skipping(define.Taken(key.Name)))
+		return nil
+	}
+	return d.alter(o, []cql.AlterAction{&cql.AddConstraint{Loc: s.Loc, Constraint: key}})
+}
+
+func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error {
+	o, notices, err := define.Alter(d.cat, old, actions, d.options)
+	if err != nil {
+		return err
+	}
+	d.Notices = append(d.Notices, notices...)
+	def := journal.Define{Object: o}
+	for _, column := range o.Columns[len(old.Columns):] {
+		fill, err := d.fill(column)
+		if err != nil {
+			return err
+		}
+		def.Fill = append(def.Fill, fill)
+	}
+	return d.sequence(func(e *journal.Entry) error {
+		e.Defines = []journal.Define{def}
+		if writesAs(o, old) {
+			return nil
+		}
+		return d.checkExisting(old, def)
+	})
+}
+
+// fill returns what existing rows will have in a new column.
+func (d *definition) fill(column catalog.Column) (types.Value, error) {
+	e, err := planner.Default(column, d.options)
+	if err != nil {
+		return types.Null, err
+	}
+	v, err := expr.Evaluate(e, d.options.Env)
+	return v.Clone(), err
+}
+
+// checkExisting says whether the rows that an object has fit its new definition.
+// A stream's past events are not held to a new CHECK.
+func (d *definition) checkExisting(old *catalog.Object, def journal.Define) error {
+	o := def.Object
+	if o.Kind == catalog.Table {
+		rows := d.state.Table(o.ID)
+		if err := new(checker).check(d.Core, o, table.Widened(rows.Contents(), o, def.Fill)); err != nil {
+			return err
+		}
+		_, err := rows.Redefined(o, def.Fill)
+		return err
+	}
+	s := d.state.StreamStatus(o.ID)
+	for i, fill := range def.Fill {
+		if column := o.Columns[len(old.Columns)+i]; fill.Null && column.NotNull && (s.First < s.Next || s.Waiting > 0) {
+			return sqlerr.New(sqlerr.NotNullViolation, "column %q of relation %q contains null values", column.Name, o.Name).
+				WithHint("Give the column a DEFAULT.")
+		}
+	}
+	return nil
+}
+
+func (d *definition) drop(s *cql.Drop) error {
+	var ids []catalog.ID
+	for _, ref := range s.Objects {
+		o, err := d.find(s.Kind, ref.Name, s.IfExists)
+		if err != nil {
+			return err
+		}
+		if o != nil {
+			ids = append(ids, o.ID)
+		}
+	}
+	dependants := slices.DeleteFunc(d.cat.Dependants(ids...), func(o *catalog.Object) bool { return slices.Contains(ids, o.ID) })
+	if len(dependants) > 0 && !s.Cascade {
+		what := "the given objects because other objects depend on them"
+		if len(ids) == 1 {
+			what = define.Describe(d.cat.ByID(ids[0])) + " because other objects depend on it"
+		}
+		return sqlerr.New(sqlerr.DependentObjectsStillExist, "cannot drop %s", what).
+			WithDetail("%s", define.Dependence(d.cat, dependants, ids)).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	for _, o := range dependants {
+		ids = append(ids, o.ID)
+		d.notify("drop cascades to %s", define.Describe(o))
+	}
+	return d.sequence(func(e *journal.Entry) error {
+		e.Drops = ids
+		return nil
+	})
+}
+
+func (d *definition) comment(s *cql.Comment) error {
+	old, err := d.find(s.Kind, s.Object.Name, false)
+	if err != nil {
+		return err
+	}
+	o := old.Clone()
+	if s.Column.Name == "" {
+		o.Comment = s.Text
+	} else {
+		i, err := define.Column(o, s.Column)
+		if err != nil {
+			return err
+		}
+		o.Columns[i].Comment = s.Text
+	}
+	return d.define(journal.Define{Object: o})
+}

@@ -1,0 +1,201 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/history"
+	"github.com/freshet-sql/freshet/engine/core/table"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types/datetime"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+// build is a query on its way to the present. It first runs over its inputs as
+// they were when it began, and then through the rounds that it has missed since.
+// Both may happen on another goroutine while entries are applied; the result is
+// the same as if they had happened at the end.
+type build struct {
+	pins   *Pins // nil once it has run over them
+	missed []Round
+	pushes []pushed
+	clock  exec.Progress
+}
+
+// Round is one visit that a query has missed.
+type Round struct {
+	pushes   []pushed
+	progress []*exec.Progress // by input; nil if it has no time
+	clock    exec.Progress
+}
+
+type pushed struct {
+	input int
+	rows  *vec.Batch
+}
+
+func (b *build) push(input int, rows *vec.Batch) {
+	own := vec.NewBatch(rows.Types())
+	own.AppendChanges(rows, 0, rows.N)
+	b.pushes = append(b.pushes, pushed{input, own})
+}
+
+func (s *State) noteRound(q *Query) {
+	r := Round{pushes: q.build.pushes, progress: make([]*exec.Progress, len(q.inputs)), clock: kept(s.clockProgress())}
+	for i, n := range q.inputs {
+		if timed(n) {
+			r.progress[i] = new(kept(s.progress(n)))
+		}
+	}
+	q.build.missed, q.build.pushes = append(q.build.missed, r), nil
+}
+
+func kept(p exec.Progress) exec.Progress {
+	p.Open = slices.Clone(p.Open)
+	return p
+}
+
+// Plan plans the stored query of a view or a derived stream.
+func Plan(o *catalog.Object, schema planner.Schema) (*plan.Plan, *funcs.Env, error) {
+	zone, err := datetime.LoadZone(o.Query.Zone)
+	if err != nil {
+		return nil, nil, err
+	}
+	env := &funcs.Env{Zone: zone.Location()}
+	p, err := planner.Query(o.Query.Body, planner.Options{Schema: schema, Env: env, Mode: Mode(o.Kind), Refs: o.Query.Refs})
+	return p, env, err
+}
+
+// Mode returns the mode in which the query of a kind of object is planned.
+func Mode(k catalog.Kind) planner.Mode {
+	switch k {
+	case catalog.View:
+		return planner.View
+	case catalog.MaterializedView:
+		return planner.MaterializedView
+	case catalog.Stream:
+		return planner.DerivedStream
+	}
+	return planner.OneShot
+}
+
+// begin starts the query of an object. If it cannot, the query has failed.
+func (s *State) begin(o *catalog.Object) (q *Query) {
+	q = &Query{out: newNode(o.Clone()), build: &build{}, due: vec.Never}
+	defer s.contain(q)
+	p, env, err := Plan(o, s.config.Schema(s.catalog))
+	if err == nil {
+		err = s.start(q, p, env, o.Query.History == catalog.NoHistory)
+	}
+	if err != nil {
+		q.err = sqlerr.From(err)
+	}
+	return q
+}
+
+func newNode(o *catalog.Object) *node {
+	if o.Kind == catalog.Stream {
+		return &node{object: o, history: history.New(o.Types(), 1)}
+	}
+	return &node{object: o, rows: table.New(o)}
+}
+
+func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) error {
+	pins, err := s.Pin(p)
+	if err != nil {
+		return err
+	}
+	if noHistory {
+		pins.forgetHistory()
+	}
+	q.plan, q.rejects = p, NewRejects()
+	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject}); err != nil {
+		return err
+	}
+	for _, in := range q.run.Inputs() {
+		q.inputs = append(q.inputs, s.nodes[in.Object.ID])
+	}
+	out, position := q.out, s.position
+	out.object.Origins = slices.Clone(q.run.Origins())
+	q.emit = func(b *vec.Batch) {
+		if b.N > 0 {
+			out.store(b, position)
+		}
+	}
+	q.clocked, q.eager = len(out.object.Origins) == 0 || Clocked(out.object), true
+	q.build.pins, q.build.clock = pins, kept(s.clockProgress())
+	s.attach(q)
+	s.noteRound(q)
+	return nil
+}
+
+// Building returns the query that the last Begin entry started.
+func (s *State) Building() *Query { return s.building }
+
+// Missed takes the rounds that a query has missed, or says why it has failed.
+func (q *Query) Missed() ([]Round, error) {
+	if q.err != nil {
+		return nil, q.err
+	}
+	rounds := q.build.missed
+	q.build.missed = nil
+	return rounds, nil
+}
+
+// CatchUp runs a query that has not yet been published over its history, if it
+// has not been, and through rounds. It touches nothing else, so it needs no lock.
+func (q *Query) CatchUp(ctx context.Context, rounds []Round) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = sqlerr.Recovered(r)
+		}
+	}()
+	if pins := q.build.pins; pins != nil {
+		q.build.pins = nil
+		q.run.SetClock(q.build.clock)
+		if err := q.run.Backfill(ctx, pins, q.emit); err != nil {
+			return err
+		}
+	}
+	for _, r := range rounds {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		q.runRound(r)
+	}
+	return nil
+}
+
+func (q *Query) runRound(r Round) {
+	for _, p := range r.pushes {
+		q.run.Push(p.input, p.rows)
+	}
+	for i, p := range r.progress {
+		if p != nil {
+			q.run.Advance(i, *p)
+		}
+	}
+	q.run.SetClock(r.clock)
+	q.run.Run(q.emit)
+}
+
+// finish brings a query to the present, from where the State runs it.
+func (s *State) finish(q *Query) {
+	rounds, err := q.Missed()
+	if err == nil {
+		err = q.CatchUp(context.Background(), rounds)
+	}
+	q.build, q.eager = nil, len(q.out.object.Origins) > 1
+	q.emit = func(b *vec.Batch) { s.emit(q.out, b) }
+	if err != nil {
+		q.err, q.run = failure(q.out.object, sqlerr.From(err)), nil
+		return
+	}
+	q.noteProgress()
+	s.mark(q)
+}

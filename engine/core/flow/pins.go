@@ -1,0 +1,153 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/history"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/state"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+// Pins is what a plan scans, as of one point of the log. It is an exec.Store
+// that any goroutine may read while entries are applied.
+type Pins struct {
+	pinned map[catalog.ID]*pinned
+	files  exec.Store
+}
+
+type pinned struct {
+	events   *history.Pinned
+	rows     *state.Pinned
+	progress exec.Progress
+}
+
+// Scanned returns the distinct objects that a plan scans.
+func Scanned(p *plan.Plan) []*catalog.Object {
+	var objects []*catalog.Object
+	plan.Walk(p.Root, func(n plan.Node) bool {
+		if scan, ok := n.(*plan.Scan); ok {
+			if !slices.ContainsFunc(objects, func(o *catalog.Object) bool { return o.ID == scan.Object.ID }) {
+				objects = append(objects, scan.Object)
+			}
+		}
+		return true
+	})
+	return objects
+}
+
+// Changed returns the error for an object that is no longer what a statement
+// took it for.
+func Changed(o *catalog.Object) *sqlerr.Error {
+	return sqlerr.New(sqlerr.SerializationFailure, "%s %q was changed by a concurrent statement", o.Kind, o.Name).
+		WithHint("Run the statement again.")
+}
+
+// Dropped returns the error for an object that a statement found, and is gone.
+func Dropped(o *catalog.Object) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UndefinedTable, "relation %q does not exist", o.Name)
+}
+
+// Pin pins what a plan scans. The caller adds system relations with SetRows.
+func (s *State) Pin(p *plan.Plan) (*Pins, error) {
+	pins := &Pins{pinned: map[catalog.ID]*pinned{}, files: s.config.Files}
+	var nodes []*node
+	for _, o := range Scanned(p) {
+		n := s.nodes[o.ID]
+		switch {
+		case n == nil && (o.System() || o.File != nil):
+			continue
+		case n == nil:
+			return nil, Dropped(o)
+		case n.object != o && !readsAs(n.object, o):
+			return nil, Changed(o)
+		case s.stale(n):
+			s.mark(n.query)
+		}
+		nodes = append(nodes, n)
+	}
+	s.settle()
+	for _, n := range nodes {
+		if n.query != nil && n.query.err != nil {
+			return nil, n.query.err
+		}
+		pin := &pinned{progress: kept(s.progress(n))}
+		if n.history != nil {
+			pin.events = n.history.Pin()
+		} else {
+			pin.rows = n.rows.Pin()
+		}
+		pins.pinned[n.object.ID] = pin
+	}
+	return pins, nil
+}
+
+// readsAs reports whether a plan made for an earlier definition still holds.
+func readsAs(o, earlier *catalog.Object) bool {
+	n := len(earlier.Columns)
+	return len(o.Columns) >= n && slices.Equal(o.Types()[:n], earlier.Types()) && slices.Equal(o.Origins, earlier.Origins)
+}
+
+// Rows returns the pinned rows of a relation.
+func (p *Pins) Rows(id catalog.ID) *state.Pinned { return p.pinned[id].rows }
+
+// SetRows gives a table or a system relation the rows that the plan will read.
+func (p *Pins) SetRows(id catalog.ID, rows *state.Pinned) {
+	p.pinned[id] = &pinned{rows: rows, progress: exec.Progress{Time: vec.Dawn}}
+}
+
+func (p *Pins) forgetHistory() {
+	for _, pin := range p.pinned {
+		if pin.events != nil {
+			pin.events = history.New(nil, 1).Pin()
+		}
+	}
+}
+
+// Open implements exec.Store.
+func (p *Pins) Open(o *catalog.Object, columns []int, since int64) (exec.Reader, error) {
+	if o.File != nil {
+		return p.files.Open(o, columns, since)
+	}
+	pin := p.pinned[o.ID]
+	if pin.events != nil {
+		return &eventReader{pin, pin.events.Reader(columns, since)}, nil
+	}
+	return &rowReader{pinned: pin, reader: pin.rows.Reader(columns)}, nil
+}
+
+// Progress implements exec.Store.
+func (p *Pins) Progress(o *catalog.Object) (exec.Progress, error) {
+	if o.File != nil {
+		return p.files.Progress(o)
+	}
+	return p.pinned[o.ID].progress, nil
+}
+
+func (p *pinned) Progress() exec.Progress { return p.progress }
+func (p *pinned) Close()                  {}
+
+type eventReader struct {
+	*pinned
+	reader *history.Reader
+}
+
+func (r *eventReader) Next() (*vec.Batch, error) { return r.reader.Next(), nil }
+
+type rowReader struct {
+	*pinned
+	reader *state.Pinned
+	out    vec.Batch
+}
+
+func (r *rowReader) Next() (*vec.Batch, error) {
+	rows := r.reader.Next()
+	if rows == nil {
+		return nil, nil
+	}
+	r.out.Chunk = *rows
+	return &r.out, nil
+}

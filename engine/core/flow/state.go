@@ -1,0 +1,287 @@
+// Package flow applies the log. It decides what each entry does to streams,
+// tables and running queries, and in what order queries are visited. It is not
+// API.
+//
+// A State is a pure function of its entries: nothing here reads a clock, starts
+// a goroutine or refuses an input. Nothing here is safe for concurrent use
+// either, except where it says so; package core holds the lock.
+package flow
+
+import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/history"
+	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/engine/core/order"
+	"github.com/freshet-sql/freshet/engine/core/table"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner"
+)
+
+// Config is what a State needs from outside.
+type Config struct {
+	// System are the relations that the engine answers by itself.
+	System []*catalog.Object
+	// Schema returns the planner's view of a catalog.
+	Schema func(*catalog.Catalog) planner.Schema
+	// Files reads the objects that stand for files.
+	Files exec.Store
+}
+
+// State is everything that the log has built.
+type State struct {
+	config  Config
+	catalog *catalog.Catalog
+	nodes   map[catalog.ID]*node
+
+	position int64 // of the last entry, from 1
+	clock    int64
+	arrival  int64 // the number of the next arrival-time event or table change
+
+	clocked    []*Query // those that the clock moves
+	subscribed []*Query // those of subscriptions
+	dirty      agenda
+	serial     int
+	building   *Query
+
+	idling, aging []*node // streams with an idle_timeout, and with a retention by time
+	grown         []*node // streams that may have outgrown their retention
+
+	rejects, spare *vec.Chunk
+	unlogged       *vec.Chunk // the rejects of subscriptions
+
+	numbered order.Numbered
+	times    []int64
+	changes  vec.Batch
+	open     [1]int64
+}
+
+// node is what an object holds, and who reads it.
+type node struct {
+	object *catalog.Object
+	// A stream has a history; a table and a materialized view have rows.
+	history *history.History
+	rows    *table.Table
+	// One of these fills it, unless it is a table.
+	stream *stream
+	query  *Query
+
+	readers []reader
+	cursors []*Cursor
+	grown   bool
+}
+
+// reader is one input of a query.
+type reader struct {
+	query *Query
+	input int
+}
+
+// New returns the state before the first entry.
+func New(c Config) *State {
+	s := &State{config: c, nodes: map[catalog.ID]*node{}, clock: vec.Dawn, arrival: 1}
+	s.catalog = new(catalog.Catalog).With(c.System...)
+	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
+	s.define(journal.Define{Object: Rejects})
+	return s
+}
+
+// Catalog returns the definitions, which any goroutine may read.
+func (s *State) Catalog() *catalog.Catalog { return s.catalog }
+
+// Clock returns the time of the last entry.
+func (s *State) Clock() int64 { return s.clock }
+
+// Table returns the rows of a table that exists.
+func (s *State) Table(id catalog.ID) *table.Table { return s.nodes[id].rows }
+
+// Apply makes the next entry happen. When it returns, every query has run as
+// far as it can.
+func (s *State) Apply(e *journal.Entry) {
+	s.position++
+	s.moveClock(e.Clock)
+	if len(e.Changes) > 0 {
+		s.changeTables(e.Changes)
+		s.settle()
+	}
+	for i := range e.Events {
+		s.addEvents(&e.Events[i])
+		s.settle()
+	}
+	for _, f := range e.Frontiers {
+		s.moveFrontier(f)
+	}
+	for _, id := range e.Closes {
+		s.closeStream(s.nodes[id])
+	}
+	s.settle()
+	for _, t := range e.Trims {
+		n := s.nodes[t.Stream]
+		n.history.Trim(t.First)
+		n.release()
+	}
+	s.applyDDL(e)
+	s.settle()
+}
+
+func (s *State) moveClock(clock int64) {
+	if clock <= s.clock {
+		return
+	}
+	s.clock = clock
+	for _, q := range s.clocked {
+		if q.due <= clock || q.eager {
+			s.mark(q)
+		}
+	}
+}
+
+// nextCause takes the next place in the order of arrival.
+func (s *State) nextCause(count int) int64 {
+	s.arrival += int64(count)
+	return exec.Cause(catalog.Arrival, s.arrival-int64(count))
+}
+
+func (s *State) changeTables(changes []journal.Change) {
+	step := vec.Stamp{Time: vec.Dawn, Step: s.nextCause(1)}
+	for _, c := range changes {
+		n := s.nodes[c.Table]
+		n.rows.Change(c.Removed, c.Added)
+		s.deliverRows(n, c.Removed, step, -1)
+		s.deliverRows(n, c.Added, step, 1)
+	}
+}
+
+func (s *State) deliverRows(n *node, rows *vec.Chunk, step vec.Stamp, sign int8) {
+	if rows.N == 0 || len(n.readers) == 0 {
+		return
+	}
+	b := &s.changes
+	b.Chunk, b.Time, b.Step, b.Sign = *rows, b.Time[:0], b.Step[:0], b.Sign[:0]
+	b.MarkRest(step, sign)
+	s.deliver(n, b)
+	if b.Chunk = (vec.Chunk{}); len(b.Sign) > vec.ChunkRows {
+		*b = vec.Batch{}
+	}
+}
+
+// store keeps a batch of a node's rows.
+func (n *node) store(b *vec.Batch, position int64) {
+	switch {
+	case n.history == nil:
+		n.rows.Apply(b)
+	case n.object.Policy.RetainBytes == 0 && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
+		n.history.Skip(b)
+	default:
+		n.history.Append(b, position)
+		for _, c := range n.cursors {
+			c.note(history.Size(b), position)
+		}
+	}
+}
+
+// emit stores a batch, and hands it to the node's readers.
+func (s *State) emit(n *node, b *vec.Batch) {
+	if b.N == 0 {
+		return
+	}
+	n.store(b, s.position)
+	s.grow(n)
+	s.deliver(n, b)
+}
+
+func (s *State) grow(n *node) {
+	if n.history != nil && !n.grown {
+		n.grown, s.grown = true, append(s.grown, n)
+	}
+}
+
+func (s *State) deliver(n *node, b *vec.Batch) {
+	for _, r := range n.readers {
+		s.push(r, b)
+	}
+}
+
+// progress returns what may still come of a node. It is good until the next call.
+func (s *State) progress(n *node) exec.Progress {
+	switch st := n.stream; {
+	case n.query != nil:
+		return n.query.progress
+	case st == nil:
+		return exec.Progress{Time: vec.Dawn}
+	case st.closed:
+		return exec.Progress{Time: max(st.frontier.Time, st.frontier.Greatest), Closed: true}
+	case st.waiting == nil:
+		return s.clockProgress()
+	default:
+		s.open[0] = exec.Cause(n.object.ID, n.history.Next())
+		return exec.Progress{Time: st.frontier.Time, Open: s.open[:]}
+	}
+}
+
+func (s *State) clockProgress() exec.Progress {
+	s.open[0] = exec.Cause(catalog.Arrival, s.arrival)
+	return exec.Progress{Time: s.clock, Open: s.open[:]}
+}
+
+// Clocked reports whether the server's clock moves an object's time.
+func Clocked(o *catalog.Object) bool {
+	return slices.Contains(o.Origins, catalog.Arrival) || o.Running() && len(o.Origins) == 0
+}
+
+// AppendTrims appends the trims that retention calls for.
+func (s *State) AppendTrims(dst []journal.Trim) []journal.Trim {
+	for _, n := range s.aging {
+		s.grow(n)
+	}
+	for _, n := range s.grown {
+		n.grown = false
+		if s.nodes[n.object.ID] != n {
+			continue
+		}
+		if first := s.firstToKeep(n); first > n.history.First() {
+			dst = append(dst, journal.Trim{Stream: n.object.ID, First: first})
+		}
+	}
+	clear(s.grown)
+	s.grown = s.grown[:0]
+	return dst
+}
+
+func (s *State) firstToKeep(n *node) int64 {
+	h, policy := n.history, n.object.Policy
+	if policy.RetainFor != catalog.NoLimit {
+		now := s.progress(n)
+		if !now.Closed && len(n.object.Origins) == 1 && Clocked(n.object) {
+			now.Time = s.clock // its query is visited only when it has something to do
+		}
+		return h.Excess(catalog.NoLimit, order.Earlier(now.Time, policy.RetainFor))
+	}
+	if h.Bytes(h.First()) <= policy.RetainBytes {
+		return h.First()
+	}
+	// Trimming a little more saves an entry for each insert.
+	return h.Excess(policy.RetainBytes-policy.RetainBytes/32, vec.Dawn)
+}
+
+// Wake returns the next time after which the clock should be moved, or vec.Never.
+func (s *State) Wake() int64 {
+	wake := int64(vec.Never)
+	for _, q := range s.clocked {
+		// What was due earlier waits for a stream, not for the clock.
+		if q.due >= s.clock {
+			wake = min(wake, q.due)
+		}
+	}
+	for _, n := range s.idling {
+		wake = min(wake, n.stream.nextIdleMove(n.object.Policy))
+	}
+	return wake
+}
+
+// without returns a list that lacks x.
+func without[T comparable](list []T, x T) []T {
+	return slices.DeleteFunc(list, func(y T) bool { return y == x })
+}

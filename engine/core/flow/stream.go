@@ -1,0 +1,119 @@
+package flow
+
+import (
+	"time"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/engine/core/order"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/vec"
+)
+
+// stream is the time of a stream that is written to.
+type stream struct {
+	frontier order.Frontier
+	waiting  *order.Buffer // nil on arrival time
+	closed   bool
+	// heard is the clock at the last event, and moved at the last event or idle move.
+	heard, moved int64
+}
+
+func newStream(o *catalog.Object) *stream {
+	st := &stream{frontier: order.Start}
+	if o.Timing.Column >= 0 {
+		st.waiting = order.NewBuffer(o.Types())
+	}
+	return st
+}
+
+// Frontier returns how far a stream that is written to has come, and whether it
+// is closed.
+func (s *State) Frontier(id catalog.ID) (order.Frontier, bool) {
+	st := s.nodes[id].stream
+	return st.frontier, st.closed
+}
+
+func (s *State) addEvents(e *journal.Events) {
+	if e.Stream == Rejects.ID {
+		s.addRejects(e.Rows)
+		return
+	}
+	n := s.nodes[e.Stream]
+	st := n.stream
+	if st.waiting == nil {
+		s.addArrivals(n, e.Rows)
+		return
+	}
+	st.heard, st.moved = s.clock, s.clock
+	st.frontier.Admit(e.Times, n.object.Policy.Lateness, vec.Never)
+	if st.waiting.Add(e.Rows, e.Times, st.frontier.Time) {
+		s.emitEvents(n, e.Rows, e.Times)
+		return
+	}
+	s.releaseEvents(n, st.frontier.Time)
+}
+
+func (s *State) addArrivals(n *node, rows *vec.Chunk) {
+	s.times = vec.Sized(s.times, rows.N)
+	for i := range s.times {
+		s.times[i] = s.clock
+	}
+	s.emit(n, s.numbered.Batch(rows, s.times, s.nextCause(rows.N)))
+}
+
+func (s *State) emitEvents(n *node, rows *vec.Chunk, times []int64) {
+	s.emit(n, s.numbered.Batch(rows, times, exec.Cause(n.object.ID, n.history.Next())))
+}
+
+func (s *State) releaseEvents(n *node, through int64) {
+	for rows, times := n.stream.waiting.Release(through); rows != nil; rows, times = n.stream.waiting.Release(through) {
+		s.emitEvents(n, rows, times)
+	}
+	s.moved(n)
+}
+
+func (s *State) moveFrontier(f journal.Frontier) {
+	n := s.nodes[f.Stream]
+	st := n.stream
+	st.frontier.Time, st.moved = max(st.frontier.Time, f.Time), s.clock
+	if !f.Idle {
+		st.heard = s.clock
+	}
+	s.releaseEvents(n, st.frontier.Time)
+}
+
+func (s *State) closeStream(n *node) {
+	n.stream.closed = true
+	if n.stream.waiting != nil {
+		s.releaseEvents(n, vec.Never)
+		return
+	}
+	n.stream.frontier.Time = s.clock
+	s.moved(n)
+}
+
+// idleStep is the longest that an idle frontier stands still.
+const idleStep = int64(time.Second)
+
+func (st *stream) mayIdle() bool { return !st.closed && st.frontier.Time != vec.Dawn }
+
+func (st *stream) nextIdleMove(p *catalog.Policy) int64 {
+	if !st.mayIdle() {
+		return vec.Never
+	}
+	return max(order.Later(st.heard, p.IdleTimeout), order.Later(st.moved, min(p.IdleTimeout, idleStep)))
+}
+
+// AppendIdleMoves appends the moves that idle time-outs call for at a time.
+func (s *State) AppendIdleMoves(dst []journal.Frontier, clock int64) []journal.Frontier {
+	for _, n := range s.idling {
+		if st := n.stream; st.mayIdle() && clock > st.moved && clock-st.heard >= n.object.Policy.IdleTimeout {
+			dst = append(dst, journal.Frontier{Stream: n.object.ID, Time: order.Later(st.frontier.Time, clock-st.moved), Idle: true})
+		}
+	}
+	return dst
+}
+
+// Idling reports whether some stream has an idle_timeout.
+func (s *State) Idling() bool { return len(s.idling) > 0 }

@@ -1,0 +1,200 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/define"
+	"github.com/freshet-sql/freshet/engine/core/flow"
+	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+func (d *definition) createAs(ctx context.Context, s *cql.CreateAs) error {
+	o, old, err := d.name(s.Create, catalog.KindOf(s.Kind), true)
+	if o == nil {
+		return err
+	}
+	options := d.options
+	options.Mode = flow.Mode(o.Kind)
+	p, err := planner.Query(s.Query, options)
+	if err != nil {
+		return err
+	}
+	d.Notices = append(d.Notices, p.Notices...)
+	if err := define.FromQuery(o, s, p, options.Env.Location()); err != nil {
+		return err
+	}
+	if o.Kind == catalog.Table {
+		return d.createTableAs(ctx, o, p, s.NoData)
+	}
+	if old != nil {
+		if err := define.Replaceable(d.cat, old, o); err != nil {
+			return err
+		}
+	}
+	if o.Kind == catalog.View {
+		return d.createView(o)
+	}
+	return d.createRunning(ctx, o, p)
+}
+
+func (d *definition) createTableAs(ctx context.Context, o *catalog.Object, p *plan.Plan, noData bool) error {
+	rows := vec.NewChunk(o.Types())
+	if !noData {
+		if err := d.collect(ctx, p, rows); err != nil {
+			return err
+		}
+	}
+	d.Rows = int64(rows.N)
+	return d.define(journal.Define{Object: o, Rows: rows})
+}
+
+func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) error {
+	snapshot, err := d.NewTxn().Read(p)
+	if err != nil {
+		return err
+	}
+	d.Notices = append(d.Notices, snapshot.Notices()...)
+	result, err := exec.Once(ctx, p, exec.Options{Env: d.options.Env}, snapshot)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	for {
+		rows, err := result.Next()
+		if rows == nil || err != nil {
+			return err
+		}
+		dst.AppendRange(rows, 0, rows.N)
+	}
+}
+
+// createView defines a view. The running queries that have an earlier one written
+// out in their plans will start again, so they must be able to.
+func (d *definition) createView(o *catalog.Object) error {
+	cat := d.cat.With(o)
+	return d.sequence(func(e *journal.Entry) error {
+		for _, dependant := range cat.Dependants(o.ID) {
+			p, _, err := flow.Plan(dependant, d.schemaOf(cat))
+			if err == nil && dependant.Running() {
+				err = d.startable(dependant, p)
+			}
+			if err != nil {
+				placeless := *sqlerr.From(err)
+				placeless.Position = 0
+				return placeless.WithWhere("%s, which depends on the view", define.Describe(dependant))
+			}
+		}
+		e.Defines = []journal.Define{{Object: o}}
+		return nil
+	})
+}
+
+// continuable says whether a continuous query may read all that a plan scans.
+func (c *Core) continuable(p *plan.Plan, logged bool) error {
+	for _, o := range flow.Scanned(p) {
+		if _, ok := c.system[o.ID]; ok {
+			return sqlerr.Unsupported(fmt.Sprintf("a continuous query of %s.%s", o.Schema, o.Name), "Read it with a plain SELECT.")
+		}
+		if o.File != nil && logged && c.options.Log != nil {
+			return sqlerr.Unsupported("a file in a stored continuous query",
+				"The file might differ after a restart. Load it into a table or a stream first.")
+		}
+	}
+	return nil
+}
+
+// startable says whether an object's query could start now. The lock is held.
+func (d *definition) startable(o *catalog.Object, p *plan.Plan) error {
+	if err := d.continuable(p, true); err != nil {
+		return err
+	}
+	pins, err := d.state.Pin(p)
+	if err != nil {
+		return err
+	}
+	if s := pins.Gap(p); s != nil && o.Query.History == catalog.WholeHistory {
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s", gapText(s)).
+			WithHint("Say WITH (history = 'partial') to start from what is retained, or WITH (history = 'none') to start with the next event.")
+	}
+	return nil
+}
+
+func (d *definition) createRunning(ctx context.Context, o *catalog.Object, p *plan.Plan) error {
+	d.Notices = append(d.Notices, waitNotices(d.cat, p)...)
+	err := d.sequence(func(e *journal.Entry) error {
+		e.Begin = o
+		return d.startable(o, p)
+	})
+	if err != nil {
+		return err
+	}
+	q := d.state.Building() // only the holder of the DDL lock changes it
+	if err = d.catchUp(ctx, q); err == nil {
+		err = d.sequence(func(e *journal.Entry) error {
+			e.Publish = true
+			return nil
+		})
+	}
+	if err != nil {
+		// If this fails too, the next Begin or the next Open abandons the query.
+		_ = d.sequence(func(e *journal.Entry) error {
+			e.Abandon = true
+			return nil
+		})
+	}
+	return err
+}
+
+// catchUps bounds how often a new query chases the log before writers wait for it.
+const catchUps = 8
+
+// catchUp runs a new query over its history, and over most of what comes
+// meanwhile, without the lock.
+func (c *Core) catchUp(ctx context.Context, q *flow.Query) error {
+	for range catchUps {
+		var rounds []flow.Round
+		err := c.locked(func() (err error) {
+			rounds, err = q.Missed()
+			return err
+		})
+		if err != nil || len(rounds) == 0 {
+			return err
+		}
+		if err := q.CatchUp(ctx, rounds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// waitNotices warns of each stream that could hold a query back for ever.
+func waitNotices(cat *catalog.Catalog, p *plan.Plan) []sqlerr.Notice {
+	var origins []catalog.ID
+	for _, o := range flow.Scanned(p) {
+		origins = append(origins, o.Origins...)
+	}
+	slices.Sort(origins)
+	if origins = slices.Compact(origins); len(origins) < 2 {
+		return nil
+	}
+	var notices []sqlerr.Notice
+	for _, id := range origins {
+		if s := cat.ByID(id); s != nil && s.Policy.IdleTimeout == 0 {
+			notices = append(notices, sqlerr.Notice{
+				Code:    sqlerr.SuccessfulCompletion,
+				Message: fmt.Sprintf("this query waits whenever stream %q is quiet, which has no idle_timeout", s.Name),
+				Hint:    fmt.Sprintf("Use ALTER STREAM %s SET (idle_timeout = '1 minute'), or ADVANCE STREAM.", cql.QuoteIdent(s.Name)),
+			})
+		}
+	}
+	return notices
+}
