@@ -98,10 +98,12 @@ func (b *binder) using(j *cql.Join, ns *namespace, left, right []column) (*expr.
 		pair := b.unify("JOIN/USING", []*expr.Expr{l.Ref().At(name.Pos()), r.Ref().At(name.Pos())})
 		conds = append(conds, b.operator("=", l.Ref(), r.Ref(), name.Pos()))
 		value := pair[0]
-		if j.Kind == cql.RightJoin {
+		switch j.Kind {
+		case cql.RightJoin:
 			value = pair[1]
-		} else if j.Kind == cql.FullJoin {
+		case cql.FullJoin:
 			value = b.function("coalesce", pair...)
+		default:
 		}
 		c := plan.Column{ID: value.Column, Name: name.Name, Type: value.Type}
 		if value.Op != expr.OpColumn {
