@@ -10,6 +10,8 @@ import (
 )
 
 var (
+	defaultFrame = plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}
+
 	frameUnits = map[cql.FrameMode]plan.FrameUnit{
 		cql.FrameRange: plan.FrameRange, cql.FrameRows: plan.FrameRows, cql.FrameGroups: plan.FrameGroups,
 	}
@@ -26,7 +28,7 @@ var (
 // widens the sort key, in place, to the type of the frame's bounds.
 func (c clause) frame(f *cql.Frame, order []plan.SortKey) plan.Frame {
 	if f == nil {
-		return plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}
+		return defaultFrame
 	}
 	if f.Mode == cql.FrameGroups && order == nil {
 		failAt(f.Pos(), sqlerr.WindowingError, "GROUPS mode requires an ORDER BY clause")
@@ -47,7 +49,7 @@ func (c clause) frame(f *cql.Frame, order []plan.SortKey) plan.Frame {
 		case f.Mode == cql.FrameRange:
 			out.Offset = constants.rangeBound(b, key, order[0].Expr, which)
 		default:
-			out.Offset = c.frameOffset(c.convert(constants.constant(b.Offset), types.Int8, string(f.Mode)), which)
+			out.Offset = c.frameOffset(c.convert(constants.rowless(b.Offset), types.Int8, string(f.Mode)), which)
 		}
 		return out
 	}
@@ -74,7 +76,7 @@ func (b *binder) widened(key *expr.Expr, pos int) *expr.Expr {
 
 // rangeBound returns the value of the widened sort key at which a RANGE frame ends.
 func (c clause) rangeBound(b cql.FrameBound, key plan.SortKey, widened *expr.Expr, which string) *expr.Expr {
-	offset, want := c.constant(b.Offset), widened.Type
+	offset, want := c.rowless(b.Offset), widened.Type
 	if want == types.Timestamp || want == types.TimestampTZ {
 		want = types.Interval
 	}
@@ -91,6 +93,9 @@ func (c clause) rangeBound(b cql.FrameBound, key plan.SortKey, widened *expr.Exp
 
 // frameOffset evaluates an offset, which must be neither null nor negative.
 func (b *binder) frameOffset(e *expr.Expr, which string) *expr.Expr {
+	if readsColumn(e) {
+		unsupported(e.Pos, "an outer query's column as a frame's offset", "Use a constant.")
+	}
 	if e.Contains(expr.OpParam) {
 		return e
 	}

@@ -56,7 +56,7 @@ func (b *binder) fromItem(item cql.TableExpr, at reach) source {
 		if item.Lateral {
 			sc = at.lateral
 		}
-		return aliased(b.query(item.Query, sc), &table{}, item.Alias)
+		return aliased(b.interleaved(b.query(item.Query, sc)), &table{}, item.Alias)
 	case *cql.FuncTable:
 		return b.funcTable(item, at.lateral)
 	case *cql.Windowed:
@@ -109,7 +109,7 @@ func (b *binder) tableRef(ref *cql.TableRef, outer *scope) source {
 		if correlated {
 			outer.reach(home, ref.Pos())
 		}
-		return aliased(r, t, ref.Alias)
+		return aliased(b.interleaved(r), t, ref.Alias)
 	}
 	object, names := b.lookup(ref.Name)
 	return b.read(object, names, t, ref.Alias, ref.Pos())
@@ -155,7 +155,7 @@ func (b *binder) read(object *catalog.Object, names []string, t *table, alias *c
 	t.object = object
 	switch object.Kind {
 	case catalog.View:
-		return aliased(b.view(object, names, pos), t, alias)
+		return aliased(b.interleaved(b.view(object, names, pos)), t, alias)
 	case catalog.Stream:
 		scan := b.scan(object, names, pos)
 		return aliased(result{relation: b.events(scan), cols: scan.Cols}, t, alias)

@@ -7,7 +7,6 @@ import (
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
-	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
@@ -96,55 +95,6 @@ func tieBroken(order []plan.SortKey, cols []plan.Column) []plan.SortKey {
 		}
 	}
 	return full
-}
-
-// sortAndLimit applies ORDER BY, LIMIT and OFFSET. A continuous result has no
-// order of its own: there ORDER BY is for LIMIT, and for the rows of each step.
-func (b *binder) sortAndLimit(r *result, order []plan.SortKey, q *cql.Query, sc *scope) {
-	top := &plan.TopN{
-		Order:    slices.Clone(order),
-		Limit:    b.rowCount(q.Limit, sc, "LIMIT", sqlerr.InvalidRowCountInLimit),
-		Offset:   b.rowCount(q.Offset, sc, "OFFSET", sqlerr.InvalidRowCountInOffset),
-		WithTies: q.WithTies,
-	}
-	r.order = order
-	if top.Limit == nil && top.Offset == nil {
-		if order != nil && !b.continuous {
-			top.Input, r.node = r.node, top
-		}
-		return
-	}
-	if !q.WithTies && (order != nil || b.continuous) {
-		top.Order = tieBroken(order, r.cols)
-	}
-	b.settle(&r.relation)
-	top.Input, r.node = r.node, top
-}
-
-// rowCount evaluates LIMIT or OFFSET. It returns nil if there is none.
-func (b *binder) rowCount(x cql.Expr, sc *scope, clause string, negative sqlerr.Code) *expr.Expr {
-	if x == nil {
-		return nil
-	}
-	v := b.evaluate(b.convert(b.clause(sc, clause, nil).constant(x), types.Int8, clause))
-	if v.Null {
-		return nil
-	}
-	if v.Word < 0 {
-		failAt(x.Pos(), negative, "%s must not be negative", clause)
-	}
-	return bigint(v.Word)
-}
-
-// constant binds an expression that must read no column.
-func (c clause) constant(x cql.Expr) *expr.Expr {
-	e := c.expr(x)
-	if ids := e.Columns(); slices.ContainsFunc(ids, c.scope.has) {
-		failAt(x.Pos(), sqlerr.InvalidColumnReference, "argument of %s must not contain variables", c.name)
-	} else if len(ids) > 0 {
-		unsupported(x.Pos(), "an outer query's column in "+c.name, "Number the rows with row_number(), and filter on that.")
-	}
-	return e
 }
 
 // naturalOrder returns a materialized view's ORDER BY over the columns that are

@@ -28,6 +28,40 @@ func (b *binder) newWindow(stream plan.Node) *plan.Window {
 	return &plan.Window{Input: stream, ID: b.windows, Keep: stream.Columns()}
 }
 
+// interleaved makes a one-shot query read a union of streams as one stream, in
+// the order of its events, and not one part after the other.
+func (b *binder) interleaved(r result) result {
+	if b.continuous || !r.isStream() {
+		return r
+	}
+	merges, plain := false, true
+	plan.Walk(r.node, func(n plan.Node) bool {
+		switch n.(type) {
+		case *plan.Window:
+			return false
+		case *plan.Union:
+			merges = true
+		case *plan.Project, *plan.Filter, *plan.Expand:
+			plain = plain && !readsOuter(n)
+		default:
+			plain = false
+		}
+		return plain
+	})
+	if merges && plain {
+		r.node = b.newWindow(r.node)
+	}
+	return r
+}
+
+// readsOuter reports whether a node of one input reads a column that it lacks.
+func readsOuter(n plan.Node) bool {
+	own := plan.IDs(plan.InputsOf(n)[0].Columns())
+	return slices.ContainsFunc(n.Exprs(), func(e **expr.Expr) bool {
+		return slices.ContainsFunc((*e).Columns(), func(id expr.ColumnID) bool { return !slices.Contains(own, id) })
+	})
+}
+
 // continuously binds something that runs in steps, whatever the statement does.
 func (b *binder) continuously(bind func()) {
 	was, env := b.continuous, b.resolver.Env
