@@ -96,9 +96,9 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 	case *plan.Join:
 		return join.New(n, c), nil
 	case *plan.TopN:
-		if c.Once {
-			return rank.NewTopN(n, c), nil
-		}
+		return rank.NewTopN(n, c), nil
+	case *plan.Over:
+		return rank.NewOver(n, c), nil
 	}
 	return nil, fmt.Errorf("exec: no operator for %T", n)
 }

@@ -19,10 +19,23 @@ import (
 // NewTopN returns the operator of n.
 func NewTopN(n *plan.TopN, c op.Config) op.Operator {
 	l, s := newLayout(n.Input.Columns(), n.Partition, n.Order), newSpan(n, c)
-	if len(n.Partition)+len(n.Order) == 0 && !n.WithTies {
+	switch {
+	case !c.Once:
+		return newTopN(n, l, s, c)
+	case len(n.Partition)+len(n.Order) == 0 && !n.WithTies:
 		return &cut{span: s}
 	}
 	return newSorted(l, s, c)
+}
+
+// NewOver returns the operator of n.
+func NewOver(n *plan.Over, c op.Config) op.Operator {
+	l := newLayout(n.Input.Columns(), n.Partition, n.Order)
+	e := newEvaluator(n, l, c)
+	if c.Once {
+		return newOverOnce(n, e, c)
+	}
+	return newOver(n, e, c)
 }
 
 // endless is more rows than there can be, and small enough to add to.
@@ -45,13 +58,13 @@ func newSpan(n *plan.TopN, c op.Config) span {
 }
 
 // rowCount returns a constant that the planner has checked.
-func rowCount(e *expr.Expr, none int, c op.Config) int {
+func rowCount(e *expr.Expr, otherwise int, c op.Config) int {
 	if e == nil {
-		return none
+		return otherwise
 	}
 	v, err := expr.Evaluate(e, c.Env)
 	if err != nil || v.Null {
-		return none
+		return otherwise
 	}
 	return int(min(max(v.Word, 0), endless))
 }
@@ -90,6 +103,17 @@ func (l *layout) places(es []*expr.Expr) []int {
 }
 
 func (l *layout) types() []types.Type { return expr.Types(l.exprs) }
+
+// total reports whether the partition and the order name all the input's columns.
+func (l *layout) total() bool {
+	keys := l.partition.then(l.order).columns
+	for column := range l.input {
+		if !slices.Contains(keys, column) {
+			return false
+		}
+	}
+	return true
+}
 
 // widener returns what turns the input's rows into the layout's.
 func (l *layout) widener(c op.Config) *basic.Project { return basic.NewProject(l.exprs, l.input, c) }

@@ -39,7 +39,7 @@ type sorted struct {
 	rows, spare *vec.Chunk
 	// pruneAt is the number of candidates at which the hopeless are dropped.
 	pruneAt int
-	// bar is the candidate that a new row must beat, or -1.
+	// bar is the candidate that a new row must beat, or none.
 	bar    int32
 	picked []int32
 	// result is the candidates that are yet to be given.
@@ -49,25 +49,30 @@ type sorted struct {
 
 func newSorted(l *layout, s span, c op.Config) *sorted {
 	return &sorted{
-		layout: l, span: s, widen: l.widener(c), bar: -1, pruneAt: 2*s.to + vec.ChunkRows,
+		layout: l, span: s, widen: l.widener(c), bar: none, pruneAt: 2*s.to + vec.ChunkRows,
 		rows: vec.NewChunk(l.types()), spare: vec.NewChunk(l.types()), out: vec.NewBatch(plan.Types(l.input)),
 	}
 }
 
 // Run implements op.Operator.
 func (s *sorted) Run(in []*vec.Batch, r op.Round) *vec.Batch {
-	s.add(&s.widen.Apply(in[0]).Chunk)
+	s.take(in[0], r)
+	return s.page()
+}
+
+// take adds the rows of a round, and after the last sets result.
+func (s *sorted) take(b *vec.Batch, r op.Round) {
+	s.add(&s.widen.Apply(b).Chunk)
 	if !r.Partial {
 		s.result = s.choose(s.from)
 		s.sorter = sorter{}
 	} else if s.rows.N >= s.pruneAt {
 		s.prune()
 	}
-	return s.page()
 }
 
 func (s *sorted) add(c *vec.Chunk) {
-	if s.bar < 0 {
+	if s.bar == none {
 		s.rows.AppendRange(c, 0, c.N)
 		return
 	}
