@@ -1,0 +1,158 @@
+package format
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
+)
+
+// block is some whole rows of the input, and what they parse to. It belongs to
+// the goroutine that cuts and parses it until done is signalled.
+type block struct {
+	o *Options
+	syntax
+	data        []byte
+	first, last bool
+	readErr     error // follows the data
+	tooLong     bool  // the row that follows the data is
+
+	columns  []column
+	rows     *vec.Chunk // the vectors of fields that are not kept stay empty
+	lines    int
+	gaps     []gap
+	rejected []fault
+	fault    *fault // follows the rows
+	done     chan struct{}
+
+	extra      int // lines so far on which no row starts
+	text, held []byte
+}
+
+// gap says that extra lines on which no row starts come before a row.
+type gap struct{ row, extra int }
+
+// column is where one field's values go.
+type column struct {
+	words []int64
+	path  path
+	end   byte // what follows the field in an ordinary row
+	quick quickState
+	out   *vec.Vector // nil if the field is not kept
+	types.Field
+	Column
+}
+
+func newBlock(fields []types.Field, o *Options) *block {
+	b := &block{o: o, rows: vec.NewChunk(types.Of(fields)), done: make(chan struct{}, 1)}
+	b.columns, b.held = make([]column, len(fields)), make([]byte, 0, 256)
+	for i, f := range fields {
+		c := &b.columns[i]
+		c.Field, c.Column = f, o.column(i)
+		if slices.Contains(o.Keep, i) {
+			c.out = b.rows.Cols[i]
+		}
+		c.choosePath(o)
+	}
+	return b
+}
+
+func (b *block) lineOf(row int) int {
+	if i := sort.Search(len(b.gaps), func(i int) bool { return b.gaps[i].row > row }); i > 0 {
+		return row + b.gaps[i-1].extra
+	}
+	return row
+}
+
+// skipLines notes lines that come before row, and on which no row starts.
+func (b *block) skipLines(row, lines int) {
+	b.extra += lines
+	if n := len(b.gaps); n > 0 && b.gaps[n-1].row == row {
+		b.gaps[n-1].extra = b.extra
+	} else if lines > 0 {
+		b.gaps = append(b.gaps, gap{row, b.extra})
+	}
+}
+
+func (b *block) parse() {
+	defer func() {
+		if r := recover(); r != nil {
+			b.rows.Reset()
+			b.fault = &fault{err: sqlerr.Recovered(r)}
+		}
+		b.done <- struct{}{}
+	}()
+	b.reset()
+	if b.kind == Binary {
+		b.parseTuples()
+	} else if len(b.data) > 0 {
+		b.parseLines()
+	}
+	n := b.rows.N
+	for _, v := range b.rows.Cols {
+		v.Words, v.Nulls = v.Words[:min(n, len(v.Words))], v.Nulls[:min(n, len(v.Nulls))]
+	}
+	b.lines = n + b.extra
+	if b.tooLong {
+		b.fault = &fault{err: errLongLine, line: b.lines}
+	}
+}
+
+// reset makes room for as many rows as the data can hold.
+func (b *block) reset() {
+	most := len(b.data) / max(len(b.columns), 1)
+	if b.kind == Binary {
+		most /= 4
+	} else {
+		most = min(most, bytes.Count(b.data, []byte{b.eol}))
+	}
+	for i := range b.columns {
+		if c := &b.columns[i]; c.out != nil {
+			c.words = c.out.Fresh(most + 1)
+		}
+	}
+	b.rows.N, b.extra, b.gaps, b.rejected, b.fault = 0, 0, b.gaps[:0], b.rejected[:0], nil
+}
+
+func (c *column) set(row int, v types.Value) {
+	switch {
+	case v.Null:
+		c.out.Nulls = vec.Extended(c.out.Nulls, len(c.words))
+		c.words[row], c.out.Nulls[row] = 0, true
+	case c.Type.IsBytes():
+		c.words[row] = c.out.Store(v.Bytes)
+	default:
+		c.words[row] = v.Word
+	}
+}
+
+// abandon takes back the row being parsed, which spans the given lines.
+func (b *block) abandon(lines int) {
+	for _, v := range b.rows.Cols {
+		if len(v.Nulls) > 0 {
+			v.Nulls[b.rows.N] = false
+		}
+	}
+	b.skipLines(b.rows.N, lines)
+}
+
+// refuse reports the row being parsed as bad, and says whether to go on.
+func (b *block) refuse(f fault, lines int) bool {
+	if b.o.Reject == nil {
+		b.fail(f)
+		return false
+	}
+	f.line = b.rows.N + b.extra
+	b.rejected = append(b.rejected, f)
+	b.abandon(lines)
+	return true
+}
+
+// fail ends the input with an error at the row being parsed.
+func (b *block) fail(f fault) {
+	f.line = b.rows.N + b.extra
+	b.fault = &f
+}
