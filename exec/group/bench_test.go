@@ -124,6 +124,23 @@ func BenchmarkAggregate(b *testing.B) {
 	}
 }
 
+func BenchmarkOneShotMedian(b *testing.B) {
+	const rounds = 1000
+	config := lenient
+	config.Once = true
+	for b.Loop() {
+		m, a := newMarket(0), group.New(aggregate(&plan.Values{Cols: tradeColumns}, plan.Retracting, "", "median price"), config)
+		for i := range rounds {
+			m.round()
+			for k := range m.batch.N {
+				m.batch.Cols[2].Floats()[k] += float64(i) / rounds
+			}
+			a.Run([]*vec.Batch{m.batch}, op.Round{Partial: i < rounds-1})
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rounds*vec.ChunkRows), "ns/row")
+}
+
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	for _, w := range workloads {
 		if w.width > 200_000 {

@@ -1,10 +1,13 @@
 package aggs
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // forest keeps the rows of each group in order, ties as they came, for the
@@ -20,7 +23,20 @@ type forest struct {
 	// loose has tied rows share a node even if they are not identical.
 	loose bool
 	read  func(tree) (types.Value, error)
+
+	// Rows that enter while no result is wanted wait here. They are sorted before
+	// they go in, which spares a large tree most of its cache misses.
+	waiting  *vec.Chunk
+	arrivals []arrival
 }
+
+// arrival is a row that waits.
+type arrival struct {
+	rank      int64
+	slot, row int32
+}
+
+const maxWaiting = 1 << 20
 
 type node struct {
 	rank int64
@@ -32,7 +48,7 @@ type node struct {
 }
 
 func newForest(s Spec, keys []sortKey, read func(tree) (types.Value, error)) *forest {
-	f := &forest{store: newStore(s, keys), read: read}
+	f := &forest{store: newStore(s, keys), read: read, waiting: vec.NewChunk(s.columns())}
 	f.reset()
 	return f
 }
@@ -40,17 +56,25 @@ func newForest(s Spec, keys []sortKey, read func(tree) (types.Value, error)) *fo
 func (f *forest) reset() {
 	f.cells.reset()
 	f.rows.Reset()
+	f.waiting.Reset()
+	f.arrivals = f.arrivals[:0]
 	f.nodes.empty()
 	f.nodes.item = append(f.nodes.item, node{}) // the empty tree
 }
 
 func (f *forest) size() (rows, bytes int) {
+	f.settle()
 	_, bytes = f.cells.size()
 	return f.nodes.taken(), bytes + f.nodes.bytes() + f.rows.Size()
 }
 
 func (f *forest) update(in Changes, out *Results) {
 	ranks := f.rank(in.Args, in.Signs[:len(in.Slots)])
+	if !slices.Contains(in.Marks, true) && !slices.Contains(in.Signs, -1) {
+		f.postpone(in, ranks)
+		return
+	}
+	f.settle()
 	for i, slot := range in.Slots {
 		switch root, r := &f.cell[slot], (row{in.Args, i, ranks[i]}); {
 		case in.Signs[i] > 0:
@@ -64,7 +88,42 @@ func (f *forest) update(in Changes, out *Results) {
 	}
 }
 
-func (f *forest) result(slot int32, out *Results) { out.put(f.read(tree{f, f.cell[slot]})) }
+func (f *forest) postpone(in Changes, ranks []int64) {
+	for i, slot := range in.Slots {
+		if in.Signs[i] > 0 {
+			f.arrivals = append(f.arrivals, arrival{rank: ranks[i], slot: slot, row: int32(f.waiting.N + i)})
+		}
+	}
+	if f.waiting.AppendRange(&vec.Chunk{Cols: in.Args}, 0, len(in.Slots)); f.waiting.N >= maxWaiting {
+		f.settle()
+	}
+}
+
+// settle puts in the rows that wait. Tied rows have one rank, so they stay in order.
+func (f *forest) settle() {
+	if f.waiting.N == 0 {
+		return
+	}
+	slices.SortFunc(f.arrivals, func(a, b arrival) int {
+		switch {
+		case a.slot != b.slot:
+			return int(a.slot - b.slot)
+		case a.rank != b.rank:
+			return cmp.Compare(a.rank, b.rank)
+		}
+		return int(a.row - b.row)
+	})
+	for _, a := range f.arrivals {
+		f.cell[a.slot] = f.insert(f.cell[a.slot], 0, &row{f.waiting.Cols, int(a.row), a.rank}, 1)
+	}
+	f.waiting.Reset()
+	f.arrivals = f.arrivals[:0]
+}
+
+func (f *forest) result(slot int32, out *Results) {
+	f.settle()
+	out.put(f.read(tree{f, f.cell[slot]}))
+}
 
 // insert adds r to a subtree, and returns its new root. before is the node that
 // precedes the subtree, if that is tied with r.
@@ -154,6 +213,7 @@ func (f *forest) join(left, right int32) int32 {
 }
 
 func (f *forest) save(w *snap.Writer, slot int32) {
+	f.settle()
 	tree{f, f.cell[slot]}.walk(func(at int32, weight int64) { f.saveRow(w, at, weight) })
 	w.Int(0)
 }

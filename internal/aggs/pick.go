@@ -1,6 +1,7 @@
 package aggs
 
 import (
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -89,24 +90,39 @@ func (l *leaders) size() (rows, bytes int) {
 }
 
 func (l *leaders) update(in Changes, out *Results) {
-	n := len(in.Slots)
-	cell, signs, marks := l.cell, in.Signs[:n], in.Marks[:n]
-	ranks, words, held := l.rank(in.Args, signs)[:n], in.Args[0].Words[:n], l.rows.Cols[0]
-	quick := l.word && l.newest
+	ranks := l.rank(in.Args, in.Signs[:len(in.Slots)])
+	if l.word && l.newest {
+		l.updateWords(in, ranks, out)
+		return
+	}
 	for i, slot := range in.Slots {
-		switch c := &cell[slot]; {
-		case c.held && ranks[i] < c.rank || signs[i] == 0:
-		case quick:
-			*c, held.Words[slot] = leader{rank: ranks[i], held: true}, words[i]
-		default:
+		if in.Signs[i] != 0 {
 			l.offer(slot, row{in.Args, i, ranks[i]})
+		}
+		if in.Marks[i] {
+			l.result(slot, out)
+		}
+	}
+}
+
+// updateWords is update for min and max of a type that is held as a word. It
+// chooses with a mask, because a branch on who wins is often mispredicted.
+func (l *leaders) updateWords(in Changes, ranks []int64, out *Results) {
+	n := len(in.Slots)
+	cell, signs, marks, words, held := l.cell, in.Signs[:n], in.Marks[:n], in.Args[0].Words[:n], l.rows.Cols[0].Words
+	for i, slot := range in.Slots {
+		c, word := &cell[slot], held[slot]
+		if signs[i] != 0 {
+			wins := -(funcs.Bit(ranks[i] >= c.rank) | funcs.Bit(!c.held))
+			word ^= (word ^ words[i]) & wins
+			c.rank, c.held, held[slot] = c.rank^(c.rank^ranks[i])&wins, true, word
 		}
 		switch {
 		case !marks[i]:
-		case quick && cell[slot].held:
-			out.Values.AppendWord(held.Words[slot])
+		case c.held:
+			out.Values.AppendWord(word)
 		default:
-			l.result(slot, out)
+			out.Values.AppendNull()
 		}
 	}
 }
