@@ -234,3 +234,21 @@ func TestTraces(t *testing.T) {
 		}
 	}
 }
+
+func TestRefusedArguments(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		arg  types.Type
+		want sqlerr.Code
+	}{
+		{"array_agg", types.ArrayOf(types.Int4), sqlerr.FeatureNotSupported},
+		{"mode", types.JSON, sqlerr.UndefinedFunction},
+		{"max", types.ArrayOf(types.JSON), sqlerr.UndefinedFunction},
+		{"sum", types.Unknown, sqlerr.AmbiguousFunction},
+	} {
+		call := expr.Call{Name: c.name, Args: []*expr.Expr{expr.Null(c.arg)}}
+		if _, _, err := aggs.Resolve(&expr.Resolver{Env: new(funcs.Env)}, call); err == nil || sqlerr.From(err).Code != c.want {
+			t.Errorf("%s(%s) gives %v, want %s", c.name, c.arg, err, c.want)
+		}
+	}
+}

@@ -75,18 +75,22 @@ func Resolve(r *expr.Resolver, call expr.Call, user ...*Func) (*Func, []*expr.Ex
 			return nil, nil, err
 		}
 	}
-	f.Args, f.Result = expr.Types(args[f.Direct:]), choice.Result
-	if err := f.check(); err != nil {
+	if err := f.check(args); err != nil {
 		return nil, nil, err.At(call.Pos)
 	}
+	f.Args, f.Result = expr.Types(args[f.Direct:]), choice.Result
 	return &f, args, nil
 }
 
-func (f *Func) check() *sqlerr.Error {
-	switch {
-	case f.sorts && !f.Args[0].Comparable():
-		return sqlerr.New(sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", f.Args[0].Base())
-	case f.Result.Array && len(f.Args) > 0 && f.Args[0].HasElements() && (f.Direct > 0 || f.Name == "array_agg"):
+// check refuses what the polymorphic types of an overload let through.
+func (f *Func) check(args []*expr.Expr) *sqlerr.Error {
+	if len(args) == 0 {
+		return nil
+	}
+	switch last := len(args) - 1; {
+	case f.sorts && !args[last].Type.Comparable():
+		return sqlerr.New(sqlerr.UndefinedFunction, "could not identify an ordering operator for type %s", args[last].Type.Base())
+	case f.Result == funcs.AnyArray && f.Args[last] == funcs.AnyElement && args[last].Type.HasElements():
 		return sqlerr.Unsupported(f.Name+" of arrays", "Arrays have one dimension. Use jsonb_agg to collect them.")
 	}
 	return nil
