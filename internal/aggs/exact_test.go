@@ -220,9 +220,6 @@ func TestTraces(t *testing.T) {
 		"median interpolates": {open(t, "median", aggs.AnyOrder, types.Float8), []step{
 			{1, f(9), "9"}, {1, f(2), "5.5"}, {1, f(2), "2"}, {-1, f(2), "5.5"},
 		}},
-		"single fails while there are more": {drive(aggs.Single(types.Float8), aggs.AnyOrder), []step{
-			{1, f(1), "1"}, {1, types.Null, "21000"}, {1, f(3), "21000"}, {-1, f(1), "21000"}, {-1, types.Null, "3"}, {-1, f(3), "NULL"},
-		}},
 		"a defined fold": {drive(digits, aggs.InOrder), []step{
 			{0, f(0), "#9"}, {1, f(3), "#93"}, {1, f(3), "#933"}, {1, f(4), "#9334"}, {-1, f(3), "#934"},
 		}},

@@ -96,12 +96,6 @@ func (f *Func) check(args []*expr.Expr) *sqlerr.Error {
 	return nil
 }
 
-// Single returns the aggregate that gives the value of a group's only row, as a
-// scalar subquery does. It is null without rows, and fails while there are more.
-func Single(t types.Type) *Func {
-	return &Func{Name: "single", Args: []types.Type{t}, Result: t, open: openSingle}
-}
-
 // Spelling returns the aggregate that shows a key whose equal values can differ,
 // as 1.0 and 1.00 do. It gives the value that the group began with.
 func Spelling(t types.Type) *Func {

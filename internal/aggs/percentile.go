@@ -111,17 +111,3 @@ func openMode(s Spec) states {
 	f.loose = true
 	return f
 }
-
-var errManyRows = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
-
-func openSingle(s Spec) states {
-	return sorted(s, func(t tree) (types.Value, error) {
-		switch t.len() {
-		case 0:
-			return types.Null, nil
-		case 1:
-			return t.at(0), nil
-		}
-		return types.Null, errManyRows
-	})
-}

@@ -179,10 +179,11 @@ func (s *floatSums) readAny(c *floatSum) (types.Value, error) {
 		return types.IntValue(negativeZero), nil
 	}
 	s.rebalance(c)
-	sum := s.calc.Float64(&s.total)
 	if s.reading == asReal {
-		sum = float64(s.calc.Float32(&s.total))
-	} else if s.reading == asMean {
+		return finite(float64(s.calc.Float32(&s.total)))
+	}
+	sum := s.calc.Float64(&s.total)
+	if s.reading == asMean {
 		sum /= float64(c.n)
 	}
 	return finite(sum)
