@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/join"
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/exec/rank"
+	"github.com/freshet-sql/freshet/exec/running"
 	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/explain"
@@ -97,6 +98,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return join.New(n, c), nil
 	case *plan.TopN:
 		return rank.NewTopN(n, c), nil
+	case *plan.Running:
+		return running.New(n, c), nil
 	case *plan.Over:
 		return rank.NewOver(n, c), nil
 	}

@@ -44,7 +44,7 @@ func newEvaluator(n *plan.Over, l *layout, c op.Config) *evaluator {
 	e.results = vec.NewChunk(plan.Types(n.Columns()[len(l.input):]))
 	for _, over := range n.Calls {
 		call := &call{
-			OverCall: over, args: l.places(over.Guarded()),
+			OverCall: over, args: l.places(plan.Guarded(over.Args, over.Filter)),
 			start: newBound(over.Frame, over.Frame.Start, l, c), end: newBound(over.Frame, over.Frame.End, l, c),
 		}
 		call.end.after = 1

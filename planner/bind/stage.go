@@ -105,7 +105,8 @@ func (b *binder) attach(r *relation, s *stage) {
 			n.Probe = b.meet(r, st.streamed)
 		case *plan.Over:
 			if b.continuous && r.isStream() {
-				unsupported(st.pos, "OVER on a stream with no window in a continuous query", "Give the stream a window, such as [ROWS 100].")
+				r.node = b.perEvent(r.node, n, st.pos)
+				continue
 			}
 			if !r.isStream() {
 				b.settle(r)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -74,6 +75,8 @@ func describe(n plan.Node) (string, details) {
 		return join(n), d.with("Keys", list(n.Keys, func(k plan.JoinKey) string { return k.Cond().String() })).expr("Condition", n.Cond)
 	case *plan.Aggregate:
 		return strings.TrimSpace("Aggregate " + list(n.Calls, aggregate)), d.with("Group", list(n.Keys, binding))
+	case *plan.Running:
+		return "Running " + list(n.Calls, aggregate), d.ordering(n.Partition, nil).with("Frame", lookback(n.Frame))
 	case *plan.Over:
 		return "Over " + list(n.Calls, func(c plan.OverCall) string { return c.Name }), d.ordering(n.Partition, n.Order)
 	}
@@ -121,6 +124,28 @@ func window(n *plan.Window) string {
 		on = types.Field{Name: n.On.String(), Type: n.On.Type}
 	}
 	return n.Spec.Describe(partition, on)
+}
+
+func lookback(l plan.Lookback) string {
+	unit, bound := "ROWS", func(distance int64) string {
+		switch {
+		case distance == 0:
+			return "CURRENT ROW"
+		case distance == plan.Forever:
+			return "UNBOUNDED PRECEDING"
+		case l.Timed:
+			return time.Duration(distance).String() + " PRECEDING"
+		}
+		return fmt.Sprint(distance, " PRECEDING")
+	}
+	if l.Timed {
+		unit = "RANGE"
+	}
+	text := unit + " BETWEEN " + bound(l.Far) + " AND " + bound(l.Near)
+	if l.Others {
+		text += " EXCLUDE CURRENT ROW"
+	}
+	return text
 }
 
 func join(n *plan.Join) string {

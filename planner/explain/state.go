@@ -49,6 +49,11 @@ func kept(n plan.Node, strategy plan.Strategy) string {
 			return "the leading rows"
 		}
 		return "its input's rows, in order"
+	case *plan.Running:
+		if n.Frame.Far == plan.Forever && n.Frame.Near == 0 {
+			return "a result for each partition"
+		}
+		return "a result and the latest events of each partition"
 	case *plan.Over, *plan.Bounds:
 		return "its input's rows"
 	case *plan.ToStream:
@@ -74,6 +79,8 @@ func bound(n plan.Node) string {
 		if plan.AppendOnly(n.Input) && len(n.Partition) == 0 {
 			return "its limit"
 		}
+	case *plan.Running:
+		return "its frame"
 	case *plan.Join:
 		if n.Probe {
 			return bound(n.Right)

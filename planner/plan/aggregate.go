@@ -134,17 +134,6 @@ type OverCall struct {
 	Frame  Frame
 }
 
-// Guarded returns the call's arguments, made so that they cannot fail for a row
-// that Filter leaves out.
-func (c OverCall) Guarded() []*expr.Expr {
-	return each(c.Args, func(arg *expr.Expr) *expr.Expr {
-		if c.Filter == nil || !arg.Fallible() {
-			return arg
-		}
-		return expr.Case(c.Filter, arg, expr.Null(arg.Type))
-	})
-}
-
 // Frame is the rows of a partition that a call sees.
 type Frame struct {
 	Unit       FrameUnit

@@ -19,7 +19,7 @@ func AppendOnly(n Node) bool {
 		return n.Emit != Net
 	case *Window:
 		return n.Spec.Kind == windows.Unbounded
-	case *Values, *Filter, *Project, *Expand, *Union:
+	case *Values, *Filter, *Project, *Expand, *Union, *Running:
 		return inputs()
 	case *Join:
 		return n.Probe || (n.Kind == Inner || n.Kind == Semi) && inputs()
@@ -71,6 +71,8 @@ func Unbounded(n Node) bool {
 		return Grows(n) || Grows(n.Input) && !AppendOnly(n.Input)
 	case *Join:
 		return Grows(n.Right) || !n.Probe && Grows(n.Left)
+	case *Running:
+		return n.unbounded()
 	case *Over, *Bounds:
 		return Grows(n)
 	}

@@ -70,6 +70,9 @@ func pruneAdded(n plan.Node, needed columnSet) bool {
 	case *plan.Bounds:
 		n.Start, n.End = optional(n.Start, needed), optional(n.End, needed)
 		return n.Start.Used() || n.End.Used()
+	case *plan.Running:
+		n.Calls = slices.DeleteFunc(n.Calls, func(c plan.AggCall) bool { return !needed[c.ID] })
+		return len(n.Calls) > 0
 	case *plan.Over:
 		n.Calls = slices.DeleteFunc(n.Calls, func(c plan.OverCall) bool { return !needed[c.ID] })
 		return len(n.Calls) > 0

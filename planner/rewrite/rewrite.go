@@ -128,10 +128,13 @@ func fold(n plan.Node, env *funcs.Env, once bool) error {
 
 func noteUnbounded(p *plan.Plan) {
 	root := p.Root.(*plan.ToStream)
-	unbounded, keys := root.Emit == plan.Net && plan.Grows(root), false
+	unbounded, keys, frames := root.Emit == plan.Net && plan.Grows(root), false, false
 	plan.Walk(root, func(n plan.Node) bool {
 		if w, ok := n.(*plan.Window); ok && plan.KeepsKeys(w) {
 			keys = true
+		}
+		if r, ok := n.(*plan.Running); ok && r.KeepsKeys() {
+			frames = true
 		}
 		unbounded = unbounded || plan.Unbounded(n)
 		return true
@@ -144,6 +147,10 @@ func noteUnbounded(p *plan.Plan) {
 		Message: "the state of this query has no bound",
 		Detail:  "It keeps rows or groups of events that never leave a window.",
 		Hint:    "Give each stream a window, such as [RANGE 1 HOUR]. EXPLAIN shows what each operator keeps.",
+	}
+	if frames {
+		notice.Detail = "OVER with PARTITION BY keeps something for every key that it has ever seen."
+		notice.Hint = "If keys keep changing, let idle ones go with a frame such as RANGE INTERVAL '1 day' PRECEDING."
 	}
 	if keys {
 		notice.Detail = "A partitioned count window keeps rows for every key that it has ever seen."

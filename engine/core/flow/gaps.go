@@ -91,6 +91,15 @@ func (t tracer) node(n plan.Node, r reach, held bool) {
 		r.rows, held = 0, n.Emit == plan.Net
 	case *plan.TopN:
 		r.rows, held = 0, held || n.Limit != nil && len(n.Order) > 0
+	case *plan.Running:
+		switch now := min(t.now, r.since); {
+		case n.Frame.Expires() && r.rows == 0:
+			r = reach{since: order.Earlier(now, n.Frame.Far)}
+		case !n.Frame.Timed && n.Frame.Far != plan.Forever && len(n.Partition) == 0 && r == nothing:
+			r = reach{since: vec.Dawn, rows: n.Frame.Far}
+		default:
+			r = everything
+		}
 	case *plan.Aggregate, *plan.Over:
 		r.rows, held = 0, true
 	case *plan.Project, *plan.Bounds:
