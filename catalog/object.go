@@ -211,7 +211,12 @@ func (o *Object) Needs(id ID) bool {
 	if o.Query == nil {
 		return o.Kind == Source && o.Into == id
 	}
-	for _, ref := range o.Query.Refs {
+	return Names(o.Query.Refs, id)
+}
+
+// Names reports whether the given object is among a query's references.
+func Names(refs map[string]Ref, id ID) bool {
+	for _, ref := range refs {
 		if ref.ID == id {
 			return true
 		}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -111,8 +112,47 @@ func (c *Core) advanceClock(target func(now int64) (int64, error)) error {
 				WithDetail("It is %s.", datetime.AppendTimestampTZ(nil, order.Micros(e.Clock), datetime.UTC))
 		}
 		e.Clock, e.Frontiers = to, c.state.AppendIdleMoves(e.Frontiers, to)
+		if c.ticked != nil {
+			close(c.ticked)
+			c.ticked = nil
+		}
 		return nil
 	})
+}
+
+// sourceClock is the server's clock as a connectors.Clock.
+type sourceClock struct{ *Core }
+
+func (c sourceClock) Sleep(ctx context.Context, until int64) error {
+	for ctx.Err() == nil {
+		var moved <-chan struct{}
+		var due <-chan time.Time
+		if c.options.ManualClock {
+			moved = c.nextTick()
+		}
+		now := c.Now()
+		if now >= until {
+			return nil
+		}
+		if moved == nil {
+			due = time.After(time.Duration(until - now))
+		}
+		select {
+		case <-moved:
+		case <-due:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *Core) nextTick() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ticked == nil {
+		c.ticked = make(chan struct{})
+	}
+	return c.ticked
 }
 
 // TimeType returns the type of the time to which a stream can be advanced.

@@ -62,6 +62,8 @@ type Core struct {
 	entry  journal.Entry
 	timer  *time.Timer
 	wakeAt int64
+	// ticked, if a source waits for the manual clock, is closed when that moves.
+	ticked chan struct{}
 	closed bool
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
-	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner"
 )
 
@@ -200,31 +199,37 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 		return err
 	}
 	d.Notices = append(d.Notices, notices...)
-	def := journal.Define{Object: o}
+	def, volatile := journal.Define{Object: o}, false
 	for _, column := range o.Columns[len(old.Columns):] {
-		fill, err := d.fill(column)
+		e, err := planner.Default(column, d.options)
 		if err != nil {
 			return err
 		}
-		def.Fill = append(def.Fill, fill)
+		fill, err := expr.Evaluate(e, d.options.Env)
+		if err != nil {
+			return err
+		}
+		def.Fill, volatile = append(def.Fill, fill.Clone()), volatile || e.Volatility() == funcs.Volatile
 	}
 	return d.sequence(func(e *journal.Entry) error {
 		e.Defines = []journal.Define{def}
-		if writesAs(o, old) {
+		if writesAs(o, old) || d.empty(o) {
 			return nil
+		}
+		if volatile {
+			return sqlerr.Unsupported("giving existing rows a volatile default", "Add the column while the "+o.Kind.String()+" is empty.")
 		}
 		return d.checkExisting(old, def)
 	})
 }
 
-// fill returns what existing rows will have in a new column.
-func (d *definition) fill(column catalog.Column) (types.Value, error) {
-	e, err := planner.Default(column, d.options)
-	if err != nil {
-		return types.Null, err
+// empty reports whether a table or a stream holds no rows. The lock is held.
+func (d *definition) empty(o *catalog.Object) bool {
+	if o.Kind == catalog.Table {
+		return d.state.Table(o.ID).Len() == 0
 	}
-	v, err := expr.Evaluate(e, d.options.Env)
-	return v.Clone(), err
+	s := d.state.StreamStatus(o.ID)
+	return s.First == s.Next && s.Waiting == 0
 }
 
 // checkExisting says whether the rows that an object has fit its new definition.
@@ -239,9 +244,8 @@ func (d *definition) checkExisting(old *catalog.Object, def journal.Define) erro
 		_, err := rows.Redefined(o, def.Fill)
 		return err
 	}
-	s := d.state.StreamStatus(o.ID)
 	for i, fill := range def.Fill {
-		if column := o.Columns[len(old.Columns)+i]; fill.Null && column.NotNull && (s.First < s.Next || s.Waiting > 0) {
+		if column := o.Columns[len(old.Columns)+i]; fill.Null && column.NotNull {
 			return sqlerr.New(sqlerr.NotNullViolation, "column %q of relation %q contains null values", column.Name, o.Name).
 				WithHint("Give the column a DEFAULT.")
 		}

@@ -121,7 +121,12 @@ func (d *definition) startable(o *catalog.Object, p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	if s := pins.Gap(p); s != nil && o.Query.History == catalog.WholeHistory {
+	return refuseGap(pins, p, o.Query.History)
+}
+
+// refuseGap keeps a continuous query from being partial unless it asks to be.
+func refuseGap(pins *flow.Pins, p *plan.Plan, h catalog.History) error {
+	if s := pins.Gap(p); s != nil && h == catalog.WholeHistory {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s", gapText(s)).
 			WithHint("Say WITH (history = 'partial') to start from what is retained, or WITH (history = 'none') to start with the next event.")
 	}

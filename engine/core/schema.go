@@ -1,7 +1,10 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/planner"
 )
@@ -10,12 +13,16 @@ import (
 type schema struct {
 	cat   *catalog.Catalog
 	files *fileStore
+	// read are the files named so far. One that is named twice is one stream.
+	read []fileCall
 }
 
-// Schema returns the planner's view of the catalog as it is now.
+// Schema returns the planner's view of the catalog as it is now, for one statement.
 func (c *Core) Schema() planner.Schema { return c.schemaOf(c.Catalog()) }
 
-func (c *Core) schemaOf(cat *catalog.Catalog) planner.Schema { return &schema{cat, &c.files} }
+func (c *Core) schemaOf(cat *catalog.Catalog) planner.Schema {
+	return &schema{cat: cat, files: &c.files}
+}
 
 func (s *schema) Relation(schema, name string) *catalog.Object { return s.cat.Find(schema, name) }
 func (s *schema) RelationByID(id catalog.ID) *catalog.Object   { return s.cat.ByID(id) }
@@ -25,5 +32,24 @@ func (s *schema) Call(call planner.TableCall) (*catalog.Object, error) {
 	if call.Name == "live" {
 		return nil, sqlerr.Unsupported("freshet.live", "Use CREATE MATERIALIZED VIEW, and select from the view.")
 	}
-	return s.files.object(call)
+	for _, earlier := range s.read {
+		if earlier.same(call) {
+			return earlier.object, nil
+		}
+	}
+	o, err := s.files.object(call)
+	if err == nil {
+		s.read = append(s.read, fileCall{call, o})
+	}
+	return o, err
+}
+
+type fileCall struct {
+	planner.TableCall
+	object *catalog.Object
+}
+
+func (f fileCall) same(call planner.TableCall) bool {
+	return f.Name == call.Name && slices.Equal(f.Args, call.Args) &&
+		slices.EqualFunc(f.Options, call.Options, func(a, b cql.Option) bool { return a.Name == b.Name && a.Value == b.Value })
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/connectors/option"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/define"
 	"github.com/freshet-sql/freshet/engine/core/flow"
@@ -31,6 +32,7 @@ type Subscription struct {
 	notices []sqlerr.Notice
 
 	snapshot bool
+	history  catalog.History
 	after    int64 // negative for none
 	left     int64
 	timeout  time.Duration
@@ -117,22 +119,24 @@ func (c *Core) Subscribe(ctx context.Context, stmt *cql.Subscribe, env *funcs.En
 }
 
 func (s *Subscription) configure(options []cql.Option, what subject) error {
-	err := define.Known(options, "snapshot", "after", "limit", "timeout")
+	err := define.Known(options, "snapshot", "after", "limit", "timeout", "history")
 	for _, o := range options {
 		if err != nil {
 			break
 		}
 		switch o.Name {
 		case "snapshot":
-			s.snapshot, err = define.Bool(o)
+			s.snapshot, err = option.Bool(o)
+		case "history":
+			s.history, err = define.History(o)
 		case "limit":
-			s.left, err = define.Count(o)
+			s.left, err = option.Int(o, 0, math.MaxInt64)
 		case "timeout":
 			var d int64
 			d, err = define.Duration(o)
 			s.timeout = time.Duration(d)
 		case "after":
-			if s.after, err = define.Count(o); what.stream == nil {
+			if s.after, err = option.Int(o, 0, math.MaxInt64); what.stream == nil {
 				err = sqlerr.New(sqlerr.InvalidParameterValue, "only a named stream can be resumed with \"after\"").At(o.Pos()).
 					WithHint("Give the query a name and a history with CREATE STREAM name AS ..., and subscribe to that.")
 			}
@@ -153,10 +157,10 @@ func (s *Subscription) startQuery(ctx context.Context, p *plan.Plan, env *funcs.
 		if err != nil {
 			return err
 		}
-		if o := pins.Gap(p); o != nil {
-			s.notices = append(s.notices, partial(o))
+		if err := refuseGap(pins, p, s.history); err != nil {
+			return err
 		}
-		q, err = c.state.BeginSubscription(p, env)
+		q, err = c.state.BeginSubscription(p, env, s.history)
 		return err
 	})
 	if err != nil {

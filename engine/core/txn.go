@@ -84,7 +84,7 @@ func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 		e.rows.AppendRange(rows, lo, hi)
 		if o.Timing.Column >= 0 {
 			var err *sqlerr.Error
-			if e.times, err = order.AppendTimes(e.times, o, e.rows, from); err != nil {
+			if e.times, err = order.AppendTimes(e.times, o, e.rows.Cols[o.Timing.Column], from); err != nil {
 				return err
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/connectors/option"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -33,34 +34,10 @@ func Known(options []cql.Option, names ...string) error {
 	return nil
 }
 
-func invalid(o cql.Option) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, "invalid value for option %q: %q", o.Name, o.Value).At(o.ValueLoc.Pos())
-}
-
 // choice returns the place of an option's value among those that it may have.
 func choice(o cql.Option, values ...string) (int, error) {
-	if i := slices.Index(values, strings.ToLower(o.Value)); i >= 0 {
-		return i, nil
-	}
-	return 0, invalid(o).WithHint("It is one of '%s'.", strings.Join(values, "', '"))
-}
-
-// Bool reads a boolean option.
-func Bool(o cql.Option) (bool, error) {
-	v, err := types.Parse(nil, types.Bool, []byte(o.Value), nil)
-	if err != nil {
-		return false, invalid(o).WithHint("It is true or false.")
-	}
-	return v.Bool(), nil
-}
-
-// Count reads an option that is a whole number, and not negative.
-func Count(o cql.Option) (int64, error) {
-	n, err := strconv.ParseInt(o.Value, 10, 64)
-	if err != nil || n < 0 {
-		return 0, invalid(o).WithHint("It is a whole number, 0 or more.")
-	}
-	return n, nil
+	word, err := option.OneOf(o, values...)
+	return max(slices.Index(values, word), 0), err
 }
 
 var (
@@ -71,7 +48,7 @@ var (
 // Duration reads an option that is a length of time, in nanoseconds. A day has
 // 24 hours and a month 30 days.
 func Duration(o cql.Option) (int64, error) {
-	bad := invalid(o).WithHint("Give a duration, such as '5 seconds'.")
+	bad := option.Invalid(o, "a duration such as '5 seconds'")
 	if m := nanoseconds.FindStringSubmatch(o.Value); m != nil {
 		n, err := strconv.ParseInt(m[1], 10, 64)
 		if err != nil {
@@ -85,7 +62,7 @@ func Duration(o cql.Option) (int64, error) {
 	}
 	days := int64(iv.Months)*30 + int64(iv.Days)
 	if micros := float64(days)*datetime.MicrosPerDay + float64(iv.Micros); micros < 0 || micros > 9e15 {
-		return 0, invalid(o).WithHint("A duration is from 0 to 285 years.")
+		return 0, option.Invalid(o, "a duration from 0 to 285 years")
 	}
 	return (days*datetime.MicrosPerDay + iv.Micros) * int64(time.Microsecond), nil
 }
@@ -112,7 +89,7 @@ func retention(o cql.Option, p *catalog.Policy) error {
 	_, notNumber := strconv.ParseFloat(o.Value, 64)
 	switch {
 	case err != nil || d != 0 && notNumber == nil:
-		return invalid(o).WithHint("Give a size such as '1 GB', a duration such as '7 days', or '0'.")
+		return option.Invalid(o, "a size such as '1 GB', a duration such as '7 days', or '0'")
 	case d == 0:
 		p.RetainBytes = 0
 	default:
@@ -214,19 +191,23 @@ func queryOptions(v *catalog.Object) error {
 		return err
 	}
 	for _, o := range v.Options {
+		var err error
 		if o.Name == "retention" {
-			if err := retention(o, v.Policy); err != nil {
-				return err
-			}
-			continue
+			err = retention(o, v.Policy)
+		} else {
+			v.Query.History, err = History(o)
 		}
-		i, err := choice(o, "partial", "none")
 		if err != nil {
 			return err
 		}
-		v.Query.History = catalog.PartialHistory + catalog.History(i)
 	}
 	return nil
+}
+
+// History reads the option that says what a new query makes of the past.
+func History(o cql.Option) (catalog.History, error) {
+	i, err := choice(o, "partial", "none")
+	return catalog.PartialHistory + catalog.History(i), err
 }
 
 func tableOptions(t *catalog.Object) error {

@@ -113,7 +113,7 @@ func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) er
 	if noHistory {
 		pins.forgetHistory()
 	}
-	q.plan, q.rejects = p, NewRejects()
+	q.plan, q.env, q.rejects = p, env, NewRejects()
 	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject}); err != nil {
 		return err
 	}
@@ -193,7 +193,7 @@ func (s *State) finish(q *Query) {
 	q.build, q.eager = nil, len(q.out.object.Origins) > 1
 	q.emit = func(b *vec.Batch) { s.emit(q.out, b) }
 	if err != nil {
-		q.err, q.run = failure(q.out.object, sqlerr.From(err)), nil
+		q.err, q.run = q.failure(sqlerr.From(err)), nil
 		return
 	}
 	q.noteProgress()

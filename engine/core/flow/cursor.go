@@ -4,10 +4,8 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/history"
-	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
-	"github.com/freshet-sql/freshet/planner/plan"
 )
 
 // Cursor is a subscriber's place in a history: that of a named stream, or one
@@ -59,52 +57,6 @@ func (s *State) Follow(o *catalog.Object, after, buffer int64) (*Cursor, error) 
 	return s.newCursor(n, after+1, buffer), nil
 }
 
-// BeginSubscription starts a query that is no part of the log. After it has
-// caught up, the caller must call Subscribe or Unsubscribe.
-func (s *State) BeginSubscription(p *plan.Plan, env *funcs.Env) (*Query, error) {
-	o := &catalog.Object{Name: "subscription", Kind: catalog.Stream, Policy: &catalog.Policy{RetainFor: catalog.NoLimit}}
-	if p.Root.(*plan.ToStream).Emit == plan.Net {
-		o.Kind = catalog.MaterializedView
-	}
-	for _, c := range p.Root.Columns() {
-		o.Columns = append(o.Columns, catalog.Column{Name: c.Name, Type: c.Type})
-	}
-	q := &Query{out: newNode(o), build: &build{}, due: vec.Never}
-	if err := s.start(q, p, env, Forgetful(p)); err != nil {
-		return nil, err
-	}
-	s.subscribed = append(s.subscribed, q)
-	return q, nil
-}
-
-// Subscribe returns a cursor on what a query emits from now on. With snapshot,
-// a relation's current result comes first.
-func (s *State) Subscribe(q *Query, snapshot bool, buffer int64) (*Cursor, error) {
-	s.finish(q)
-	if q.err != nil {
-		s.Unsubscribe(q)
-		return nil, q.err
-	}
-	q.rejects.Reset() // they are of the past, which the subscriber does not see
-	n := q.out
-	result := n.rows
-	n.query, n.rows, n.history = q, nil, history.New(n.object.Types(), 1)
-	c := s.newCursor(n, 1, buffer)
-	if snapshot && result != nil {
-		b := vec.Batch{Chunk: *result.Contents()}
-		b.MarkRest(vec.Stamp{Time: q.progress.Time}, 1)
-		n.store(&b, -1)
-	}
-	s.settle()
-	return c, nil
-}
-
-// Unsubscribe stops the query of a subscription.
-func (s *State) Unsubscribe(q *Query) {
-	s.detach(q)
-	s.subscribed = without(s.subscribed, q)
-}
-
 func (c *Cursor) reading() bool { return c.next < c.end }
 
 func (c *Cursor) signal() {
@@ -130,7 +82,7 @@ func (c *Cursor) note(size, position int64) {
 // held returns the bytes that are kept for the cursor alone.
 func (c *Cursor) held() int64 {
 	h := c.history
-	if c.node.object.ID == 0 {
+	if c.node.anonymous() {
 		return h.Bytes(c.next)
 	}
 	if c.next >= h.First() {
@@ -141,8 +93,8 @@ func (c *Cursor) held() int64 {
 
 func (c *Cursor) tooSlow() *sqlerr.Error {
 	err := sqlerr.New(sqlerr.ConfigurationLimitExceeded, "the subscriber is too slow: more than %d MB of rows wait for it", c.buffer>>20)
-	if o := c.node.object; o.ID != 0 {
-		return err.WithHint("Resume with SUBSCRIBE %s WITH (after = %d).", cql.QuoteIdent(o.Name), c.next-1)
+	if !c.node.anonymous() {
+		return err.WithHint("Resume with SUBSCRIBE %s WITH (after = %d).", cql.QuoteIdent(c.node.object.Name), c.next-1)
 	}
 	return err.WithDetail("The last row sent has seq %d.", c.next-1).
 		WithHint("Subscribe again. A named stream (CREATE STREAM ... AS) can be resumed where it stopped, WITH (after = seq).")
@@ -156,7 +108,7 @@ func (c *Cursor) Read(view *vec.Batch, limit int) (seq int64, done bool, err err
 	if left := min(c.end, c.history.Next()) - c.next; left > 0 {
 		c.history.Read(view, c.next, int(min(left, int64(limit))))
 		seq, c.next = c.next, c.next+int64(view.N)
-		if c.node.object.ID == 0 {
+		if c.node.anonymous() {
 			c.history.Trim(c.next) // it has no retention
 		}
 		c.node.release()
@@ -184,7 +136,7 @@ func (c *Cursor) Close() {
 	n := c.node
 	n.cursors = without(n.cursors, c)
 	n.release()
-	if n.object.ID == 0 {
+	if n.anonymous() {
 		c.state.Unsubscribe(n.query)
 	}
 }

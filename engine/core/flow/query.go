@@ -5,8 +5,8 @@ import (
 	"container/heap"
 	"slices"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -16,6 +16,7 @@ import (
 // or of a subscription.
 type Query struct {
 	plan   *plan.Plan
+	env    *funcs.Env
 	run    *exec.Query
 	inputs []*node // nil for a file
 	out    *node
@@ -157,12 +158,13 @@ func (q *Query) noteProgress() {
 // contain turns a panic in a query into the failure of that query.
 func (s *State) contain(q *Query) {
 	if r := recover(); r != nil {
-		s.fail(q, failure(q.out.object, sqlerr.Recovered(r)))
+		s.fail(q, q.failure(sqlerr.Recovered(r)))
 	}
 }
 
-func failure(o *catalog.Object, cause *sqlerr.Error) *sqlerr.Error {
-	if o.ID == 0 {
+func (q *Query) failure(cause *sqlerr.Error) *sqlerr.Error {
+	o := q.out.object
+	if q.out.anonymous() {
 		return cause
 	}
 	return sqlerr.New(cause.Code, "%s %q has failed: %s", o.Kind, o.Name, cause.Message).

@@ -61,7 +61,7 @@ func (s *State) takeRejects(q *Query) {
 		return
 	}
 	to := s.rejects
-	if q.out.object.ID == 0 {
+	if q.out.anonymous() {
 		to = s.unlogged
 	}
 	to.AppendRange(q.rejects, 0, q.rejects.N)

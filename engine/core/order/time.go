@@ -45,12 +45,12 @@ func Unit(s *catalog.Object) int64 {
 	return int64(time.Microsecond)
 }
 
-// AppendTimes appends the time of each row of an event-time stream, from a row
-// on. If one has none, it returns the times of those before it, and an error.
-func AppendTimes(dst []int64, s *catalog.Object, rows *vec.Chunk, from int) ([]int64, *sqlerr.Error) {
-	column, unit := rows.Cols[s.Timing.Column], Unit(s)
+// AppendTimes appends the time that each value of a stream's time column gives, from
+// a row on. If one gives none, it returns the times of those before it, and an error.
+func AppendTimes(dst []int64, s *catalog.Object, column *vec.Vector, from int) ([]int64, *sqlerr.Error) {
+	unit := Unit(s)
 	limit := maxTime / unit
-	for i := from; i < rows.N; i++ {
+	for i := from; i < column.Len(); i++ {
 		count := column.Words[i]
 		if count == 0 && column.IsNull(i) {
 			return dst, sqlerr.New(sqlerr.NotNullViolation, "null value in time column %q of stream %q",
