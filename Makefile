@@ -1,0 +1,42 @@
+.DEFAULT_GOAL := help
+.PHONY: help build test lint demo bench clean
+
+GOLANGCI_VERSION := v2.12.2
+GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+
+LISTEN ?= 127.0.0.1:5433
+
+PEERS ?= .tools/peers
+ROWS ?= 20000000
+WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/freshet, one static file
+	CGO_ENABLED=0 go build -trimpath -o bin/freshet ./cmd/freshet
+
+test: ## Run all tests
+	go test ./...
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
+	go vet ./...
+	$(GOLANGCI_LINT) run --allow-serial-runners ./...
+
+demo: build ## Serve a live feed and show a query's results; Ctrl-C ends it (LISTEN)
+	@cat examples/demo/*.sql > bin/demo.sql
+	@echo 'Once connected, try:  SELECT sensor_id, max(temperature) FROM readings [RANGE 1 MINUTE] GROUP BY 1;'
+	@trap : INT; bin/freshet serve --memory --listen $(LISTEN) --init bin/demo.sql
+
+bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
+	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) $(BENCHFLAGS) $(WORKLOADS)
+
+clean: ## Remove what was built and installed
+	rm -rf bin .tools
+
+$(GOLANGCI_LINT):
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(PEERS)/bin/duckdb:
+	@command -v micromamba > /dev/null || { echo 'Install micromamba, or set PEERS to a conda environment with apache-flink and duckdb-cli.' >&2; exit 1; }
+	micromamba create -y -p $(abspath $(PEERS)) -c conda-forge apache-flink duckdb-cli
