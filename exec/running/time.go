@@ -17,6 +17,8 @@ type byTime struct {
 	// events and slots have an entry for each event that is held, oldest first.
 	events *state.Queue
 	slots  []int32
+	// room is the memory that slots moves through.
+	room []int32
 	// joined of the events have joined their frames, and left of those have left.
 	joined, left int
 	// held counts each key's events.
@@ -59,6 +61,12 @@ func (f *byTime) push(operands *vec.Chunk, slots []int32, times []int64) {
 	f.steps, f.signs = vec.Extended(f.steps, n), vec.Extended(f.signs, n)
 	f.batch = vec.Batch{Chunk: *operands, Time: times, Step: f.steps, Sign: f.signs}
 	f.events.Push(&f.batch, 0, n)
+	if need := len(f.slots) + n; need > cap(f.slots) || 16*max(need, vec.ChunkRows) < cap(f.room) {
+		if 2*need > cap(f.room) || 16*need < cap(f.room) {
+			f.room = make([]int32, 0, 3*need)
+		}
+		f.slots = append(f.room, f.slots...)
+	}
 	f.slots = append(f.slots, slots...)
 	for _, slot := range slots {
 		if int(slot) >= len(f.held) {
