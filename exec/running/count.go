@@ -85,7 +85,7 @@ func (f *byCount) pop(l *list) {
 	l.oldest, l.held = f.newer[l.oldest], l.held-1
 }
 
-func (f *byCount) release(func(int32)) {
+func (f *byCount) release(*state.Keys) {
 	f.events.Free(f.done)
 	f.done = f.done[:0]
 }

@@ -59,9 +59,9 @@ type frames interface {
 	// to s how the frames change. No later event is before now. It returns the rows
 	// that s names, which are good until release.
 	advance(s *script, operands *vec.Chunk, slots []int32, times []int64, now int64) *vec.Chunk
-	// release drops the events that are done with, and calls free for each key that
+	// release drops the events that are done with, and frees each key that
 	// is left with nothing.
-	release(free func(slot int32))
+	release(keys *state.Keys)
 	// due returns the time at which nothing will be left, if there is one.
 	due() (int64, bool)
 	size() (rows, bytes int)
@@ -151,7 +151,7 @@ func (o *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 		o.update(c)
 		o.all.Cols, o.failures = append(o.all.Cols, c.results.Values), append(o.failures, c.results.Failures...)
 	}
-	o.frames.release(o.keys.Free)
+	o.frames.release(o.keys)
 	if o.keys.Len() == 0 && o.keys.Cap() > vec.ChunkRows {
 		o.shrink()
 	}

@@ -89,13 +89,13 @@ func (f *byTime) slide(s *script, times []int64, now int64) {
 	}
 }
 
-func (f *byTime) release(free func(slot int32)) {
+func (f *byTime) release(keys *state.Keys) {
 	done := f.joined
 	if f.Expires() {
 		done = f.left
 		for _, slot := range f.slots[:done] {
 			if f.held[slot]--; f.held[slot] == 0 {
-				free(slot)
+				keys.Free(slot)
 			}
 		}
 	}
