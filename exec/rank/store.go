@@ -25,7 +25,7 @@ type store struct {
 	entries []entry
 	entered int64
 	// alike chains the rows of each hash, oldest first.
-	alike map[uint64]chain
+	alike index
 
 	keys       *state.Keys
 	partitions []partition
@@ -50,15 +50,13 @@ type entry struct {
 	shown bool
 }
 
-type chain struct{ oldest, newest int32 }
-
 type partition struct {
 	// rows is none for a moment, while the partition is being freed.
 	rows    int32
 	changed bool
 }
 
-const entryBytes = 56 // an entry and its share of alike
+const entryBytes = 80 // an entry and its share of alike
 
 // follower is the operator that a store tells of a round's changes.
 type follower interface {
@@ -74,7 +72,7 @@ func newStore(l *layout, c op.Config) store {
 	var keys vec.Chunk
 	keys.Pick(vec.NewChunk(l.types()), l.partition.columns)
 	return store{
-		layout: l, widen: l.widener(c), slab: state.NewSlab(l.types()), alike: map[uint64]chain{},
+		layout: l, widen: l.widener(c), slab: state.NewSlab(l.types()),
 		keys: state.NewKeys(keys.Types()), entering: vec.NewChunk(l.types()),
 	}
 }
@@ -95,6 +93,7 @@ func (s *store) begin(in *vec.Batch) {
 	s.entering.Gather(&s.round.Chunk, s.rows)
 	s.fresh = s.slab.Add(s.entering, s.fresh)
 	s.entries = vec.Extended(s.entries, s.slab.Cap())
+	s.alike.reserve(len(s.fresh))
 }
 
 // play tells f of the round's changes, step by step.
@@ -130,15 +129,15 @@ func (s *store) offer(f follower, slot int32, i int) {
 		s.freed = append(s.freed, slot)
 		return
 	}
-	c, ok := s.alike[hash]
-	if ok {
-		s.entries[c.newest].newer = slot
+	c := s.alike.chain(hash)
+	if c.newest == none {
+		c.oldest = slot
 	} else {
-		c = chain{oldest: slot, newest: none}
+		s.entries[c.newest].newer = slot
 	}
 	s.entered++
 	s.entries[slot] = entry{number: s.entered, hash: hash, partition: home, older: c.newest, newer: none}
-	s.alike[hash] = chain{c.oldest, slot}
+	c.newest = slot
 	s.partitions[home].rows++
 	s.touch(home)
 	f.enter(slot)
@@ -153,11 +152,7 @@ func (s *store) touch(p int32) {
 
 // find returns the oldest row that is identical to row i of the round.
 func (s *store) find(i int) int32 {
-	c, ok := s.alike[s.hashes[i]]
-	if !ok {
-		return none
-	}
-	slot := c.oldest
+	slot := s.alike.oldest(s.hashes[i])
 	for slot != none && !s.slab.Rows().Identical(int(slot), &s.round.Chunk, i) {
 		slot = s.entries[slot].newer
 	}
@@ -176,7 +171,7 @@ func (s *store) hasTwin(slot int32) bool {
 func (s *store) drop(slot int32) {
 	e := &s.entries[slot]
 	if e.older == none && e.newer == none {
-		delete(s.alike, e.hash)
+		s.alike.remove(e.hash)
 	} else {
 		s.unchain(e)
 	}
@@ -186,7 +181,7 @@ func (s *store) drop(slot int32) {
 }
 
 func (s *store) unchain(e *entry) {
-	c := s.alike[e.hash]
+	c := s.alike.chain(e.hash)
 	if e.older == none {
 		c.oldest = e.newer
 	} else {
@@ -197,7 +192,6 @@ func (s *store) unchain(e *entry) {
 	} else {
 		s.entries[e.newer].older = e.older
 	}
-	s.alike[e.hash] = c
 }
 
 func (s *store) holds(slot int32) bool { return s.entries[slot].number != 0 }
@@ -209,7 +203,7 @@ func (s *store) end() (shrunk bool) {
 	s.freed = s.freed[:0]
 	if s.slab.Cap() == 0 {
 		s.keys.Reset()
-		s.entries, s.partitions, s.alike = nil, nil, map[uint64]chain{}
+		s.entries, s.partitions, s.alike = nil, nil, index{}
 		return true
 	}
 	for _, p := range s.homes {
