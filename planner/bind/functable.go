@@ -126,6 +126,9 @@ func (b *binder) schemaCall(f *cql.FuncTable) source {
 	if len(call.Args) != positional || name == "live" && call.Options != nil {
 		fail(sqlerr.New(sqlerr.UndefinedFunction, "function %s does not take these arguments", name).WithHint("Write %s.", usage).At(f.Pos()))
 	}
+	if zone := b.resolver.Env.Zone; name != "live" && zone != nil && !call.has("timezone") {
+		call.Options = append(call.Options, cql.Option{Name: "timezone", Value: zone.String()})
+	}
 	object, err := b.opts.Schema.Call(call)
 	check(err, f.Pos())
 	return b.read(object, columnNames(object), &table{name: name, aliased: true}, f.Alias, f.Pos())
@@ -140,13 +143,17 @@ func (b *binder) tableCall(x *cql.Call) TableCall {
 			call.Args = append(call.Args, b.constantText(arg, call.Name))
 			continue
 		}
-		if slices.ContainsFunc(call.Options, func(o cql.Option) bool { return o.Name == named.Name }) {
+		if call.has(named.Name) {
 			failAt(named.Pos(), sqlerr.SyntaxError, "argument name %q used more than once", named.Name)
 		}
 		call.Options = append(call.Options,
 			cql.Option{Loc: named.Loc, Name: named.Name, Value: b.constantText(named.Value, call.Name), ValueLoc: cql.Loc(named.Value.Pos())})
 	}
 	return call
+}
+
+func (c TableCall) has(option string) bool {
+	return slices.ContainsFunc(c.Options, func(o cql.Option) bool { return o.Name == option })
 }
 
 func (b *binder) constantText(x cql.Expr, function string) string {

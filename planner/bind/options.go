@@ -31,7 +31,8 @@ type TableCall struct {
 	Name string
 	// Args is the path of a file, or the name and the query of a live view.
 	Args []string
-	// Options are the named arguments, each name once.
+	// Options are the named arguments, each name once. A file's have the
+	// statement's time zone as "timezone", unless the text gives one.
 	Options []cql.Option
 }
 
