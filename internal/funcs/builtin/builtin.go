@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs/jsonfn"
 	"github.com/freshet-sql/freshet/internal/funcs/number"
 	"github.com/freshet-sql/freshet/internal/funcs/pattern"
+	"github.com/freshet-sql/freshet/internal/funcs/sessionfn"
 	"github.com/freshet-sql/freshet/internal/funcs/text"
 	"github.com/freshet-sql/freshet/internal/funcs/timefn"
 )
@@ -26,5 +27,6 @@ var registry = sync.OnceValue(func() *funcs.Registry {
 	array.Register(r)
 	timefn.Register(r)
 	jsonfn.Register(r)
+	sessionfn.Register(r)
 	return r
 })

@@ -1,0 +1,132 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/define"
+	"github.com/freshet-sql/freshet/engine/core/flow"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/explain"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+var explainColumns = textColumns("QUERY PLAN")
+
+func (p *Portal) explain(ctx context.Context, stmt *cql.Explain) error {
+	if err := checkExplainOptions(stmt.Options); err != nil {
+		return err
+	}
+	lines, err := p.explained(ctx, stmt.Statement, stmt.Analyze)
+	p.yieldText("EXPLAIN", explainColumns, lines)
+	return err
+}
+
+// checkExplainOptions passes PostgreSQL's options for figures that Freshet does not have.
+func checkExplainOptions(options []cql.Option) error {
+	for _, o := range options {
+		if o.Name == "format" && !strings.EqualFold(o.Value, "text") {
+			return sqlerr.Unsupported("EXPLAIN in format "+o.Value, "Leave FORMAT out.").At(o.Pos())
+		}
+	}
+	return define.Known(options, "format", "costs", "timing", "summary", "buffers", "settings", "wal")
+}
+
+func (p *Portal) explained(ctx context.Context, stmt cql.Statement, analyze bool) ([]string, error) {
+	switch stmt := stmt.(type) {
+	case *cql.Query:
+		return p.explainQuery(ctx, stmt, planner.OneShot, analyze)
+	case *cql.Declare:
+		return p.explained(ctx, stmt.Query, analyze)
+	case *cql.Execute:
+		named, err := p.adopt(ctx, stmt)
+		if err != nil {
+			return nil, err
+		}
+		return p.explained(ctx, named.tree, analyze)
+	case *cql.Subscribe:
+		if stmt.Query != nil {
+			return p.explainQuery(ctx, stmt.Query, planner.Subscription, analyze)
+		}
+		return p.explainQuery(ctx, selectFrom(stmt.Name, nil), planner.Subscription, analyze)
+	case *cql.CreateAs:
+		mode := planner.OneShot
+		if kind := catalog.KindOf(stmt.Kind); kind != catalog.View {
+			mode = flow.Mode(kind)
+		}
+		if analyze {
+			p.session.notify(sqlerr.Notice{Code: sqlerr.SuccessfulCompletion, Message: "EXPLAIN ANALYZE runs the query, and creates nothing"})
+		}
+		return p.explainQuery(ctx, stmt.Query, mode, analyze)
+	case *cql.Insert, *cql.Update, *cql.Delete:
+		return p.explainWrite(stmt, analyze)
+	}
+	return nil, sqlerr.Unsupported("EXPLAIN of "+verbOf(stmt), "Explain a query, a SUBSCRIBE, a write, or a CREATE ... AS.").At(stmt.Pos())
+}
+
+func (p *Portal) explainQuery(ctx context.Context, q *cql.Query, mode planner.Mode, analyze bool) ([]string, error) {
+	o := p.planning()
+	o.Mode = mode
+	planned, err := planner.Query(q, o)
+	switch {
+	case err != nil:
+		return nil, err
+	case !analyze:
+		p.session.notify(planned.Notices...)
+		return explain.Lines(planned, nil), nil
+	case planned.Continuous:
+		return p.rehearse(ctx, planned)
+	}
+	rows, err := p.once(ctx, planned)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.close()
+	if err := drain(ctx, rows); err != nil {
+		return nil, err
+	}
+	return explain.Lines(planned, rows.result.Stats), nil
+}
+
+// rehearse runs a continuous plan over the retained history, for its figures alone.
+func (p *Portal) rehearse(ctx context.Context, planned *plan.Plan) ([]string, error) {
+	snapshot, err := p.session.pin(planned)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	q, err := exec.New(planned, exec.Options{Env: &p.env, Reject: func(exec.Rejected) {}})
+	if err != nil {
+		return nil, err
+	}
+	q.SetClock(exec.Progress{Time: p.session.core.Now()})
+	if err := q.Backfill(ctx, snapshot, func(*vec.Batch) {}); err != nil {
+		return nil, err
+	}
+	return explain.Lines(planned, q.Stats), nil
+}
+
+func (p *Portal) explainWrite(stmt cql.Statement, analyze bool) ([]string, error) {
+	verb := writeVerb(stmt)
+	if analyze {
+		return nil, sqlerr.Unsupported("EXPLAIN ANALYZE of "+verb, "Leave out ANALYZE, or analyze the query that finds the rows.").At(stmt.Pos())
+	}
+	w, err := planner.Modify(stmt, p.planning())
+	if err != nil {
+		return nil, err
+	}
+	lines := []string{verb[:1] + strings.ToLower(verb[1:]) + " on " + cql.QuoteIdent(w.Target.Name)}
+	if w.Plan == nil {
+		return lines, nil
+	}
+	indent := "  ->  "
+	for _, line := range explain.Lines(w.Plan, nil) {
+		lines, indent = append(lines, indent+line), "      "
+	}
+	return lines, nil
+}

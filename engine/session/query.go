@@ -1,0 +1,117 @@
+package session
+
+import (
+	"context"
+
+	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core"
+	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner"
+	"github.com/freshet-sql/freshet/planner/plan"
+)
+
+func (p *Portal) query(ctx context.Context, q *cql.Query) error {
+	planned, err := planner.Query(q, p.planning())
+	if err != nil {
+		return err
+	}
+	rows, err := p.once(ctx, planned)
+	if err == nil {
+		p.yield("SELECT", fieldsOf(planned.Root.Columns()), rows)
+	}
+	return err
+}
+
+// oneShot is the source of a plan's rows as of one point of the log. A cursor
+// outlives the statement that opened it, so the query has a context of its own,
+// which ends when that of any call does.
+type oneShot struct {
+	result   *exec.Result
+	snapshot *core.Snapshot
+	cancel   context.CancelFunc
+}
+
+// pin fixes what a plan will read.
+func (s *Session) pin(planned *plan.Plan) (*core.Snapshot, error) {
+	snapshot, err := s.txn.Read(planned)
+	if err == nil {
+		s.notify(planned.Notices...)
+		s.notify(snapshot.Notices()...)
+	}
+	return snapshot, err
+}
+
+func (p *Portal) once(ctx context.Context, planned *plan.Plan) (*oneShot, error) {
+	snapshot, err := p.session.pin(planned)
+	if err != nil {
+		return nil, err
+	}
+	own, cancel := context.WithCancel(context.Background())
+	defer context.AfterFunc(ctx, cancel)()
+	result, err := exec.Once(own, planned, exec.Options{Env: &p.env}, snapshot)
+	if err != nil {
+		cancel()
+		snapshot.Close()
+		return nil, err
+	}
+	return &oneShot{result, snapshot, cancel}, nil
+}
+
+func (q *oneShot) next(ctx context.Context) (*vec.Chunk, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, q.cancel)()
+	return q.result.Next()
+}
+
+func (q *oneShot) close() {
+	q.cancel()
+	q.result.Close()
+	q.snapshot.Close()
+}
+
+// each calls f with every chunk of a source that is left.
+func each(ctx context.Context, from source, f func(*vec.Chunk) error) error {
+	for {
+		rows, err := from.next(ctx)
+		if rows == nil || err != nil {
+			return err
+		}
+		if err := f(rows); err != nil {
+			return err
+		}
+	}
+}
+
+func drain(ctx context.Context, from source) error {
+	return each(ctx, from, func(*vec.Chunk) error { return nil })
+}
+
+func (p *Portal) subscribe(ctx context.Context, stmt *cql.Subscribe) error {
+	s := p.session
+	sub, err := s.core.Subscribe(ctx, stmt, &p.env, p.params)
+	if err != nil {
+		return err
+	}
+	p.subscription = sub
+	p.yield("SUBSCRIBE", sub.Columns(), live{sub, s.client})
+	s.notify(sub.Notices()...)
+	return nil
+}
+
+// live is the source of a subscription's rows, up to its end.
+type live struct {
+	subscription *core.Subscription
+	client       Client
+}
+
+func (l live) next(ctx context.Context) (*vec.Chunk, error) {
+	if err := l.client.Flush(); err != nil {
+		return nil, err
+	}
+	return l.subscription.Next(ctx)
+}
+
+func (l live) close() { l.subscription.Close() }
