@@ -38,7 +38,12 @@ const (
 	hashedKey
 )
 
-const minTable = 16
+const (
+	minTable = 16
+	// sparseTable is the size below which a table is kept an eighth full: it fits
+	// the cache anyway, and a second probe is a mispredicted branch.
+	sparseTable = 1 << 14
+)
 
 // NewKeys returns an empty set of keys with columns of the given types.
 func NewKeys(ts []types.Type) *Keys {
@@ -60,7 +65,7 @@ func (k *Keys) Size() int { return 16*len(k.table) + k.rows.Size() }
 // Reset forgets all keys, so that slots count from 0 again, in order of first
 // appearance until one is freed.
 func (k *Keys) Reset() {
-	if len(k.table) > max(16*k.rows.N, 1024) {
+	if len(k.table) > max(64*k.rows.N, 1024) {
 		k.table, k.rows, k.free = make([]keyEntry, minTable), vec.NewChunk(k.rows.Types()), nil
 		return
 	}
@@ -143,7 +148,7 @@ func (k *Keys) slot(keys *vec.Chunk, i int, want keyEntry, add bool) int32 {
 		k.rows.AppendRow(keys, i)
 	}
 	k.table[at] = want
-	if 2*k.Len() > len(k.table) {
+	if 2*k.Len() > len(k.table) || 8*k.Len() > len(k.table) && len(k.table) < sparseTable {
 		k.grow()
 	}
 	return want.slot
