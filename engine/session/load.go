@@ -94,9 +94,9 @@ func (l *loader) widen(rows *vec.Chunk) (*vec.Batch, error) {
 	return &l.whole, nil
 }
 
-// Filler appends some rows of a batch to dst, which has the given fields and is
-// empty. It leaves dst empty when there are no more.
-type Filler func(dst *vec.Chunk, fields []types.Field) error
+// Filler appends the next rows of a batch to dst, which is empty and has the types
+// of the batch's columns. It leaves dst empty when there are no more.
+type Filler func(dst *vec.Chunk) error
 
 // Append is COPY FROM for rows that a program holds. The relation is named as in
 // SQL, and the columns as they are spelt; with none, all are given. It returns the
@@ -135,7 +135,7 @@ func (p *Portal) appendBatch(ctx context.Context, b *batch) error {
 		return err
 	}
 	for rows := vec.NewChunk(types.Of(l.fields)); ctx.Err() == nil; rows.Reset() {
-		if err := b.fill(rows, l.fields); err != nil || rows.N == 0 {
+		if err := b.fill(rows); err != nil || rows.N == 0 {
 			return err
 		}
 		whole, err := l.widen(rows)

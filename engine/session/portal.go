@@ -84,10 +84,16 @@ func (s *Session) Start(ctx context.Context, st *Statement) (*Portal, error) {
 		return nil, s.refuse(err)
 	}
 	p.last = true
-	if _, err := p.step(ctx, 0); err != nil {
+	if err := p.Run(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// Run starts the statement without reading a row, and so ends one that has none.
+func (p *Portal) Run(ctx context.Context) error {
+	_, err := p.step(ctx, 0)
+	return err
 }
 
 // Portal returns a portal or a cursor.
@@ -158,6 +164,9 @@ func (p *Portal) Suspend() {
 		p.count = 0
 	}
 }
+
+// Count returns the number in the tag of a statement that has ended, or 0.
+func (p *Portal) Count() int64 { return p.count }
 
 // Tag returns the command tag of a statement that has ended.
 func (p *Portal) Tag() string {
