@@ -102,8 +102,8 @@ func numberShape(text string) shape {
 // looksTyped reports whether a field is something other than text, in some spelling.
 func looksTyped(field string) bool {
 	field = strings.TrimSpace(field)
-	if field == "t" || field == "f" {
-		return false // as likely the name of a column
+	if isMissing(field) || field == "t" || field == "f" {
+		return false // a single letter is as likely the name of a column
 	}
 	return shapeOf(field) != textShape || numericDate.MatchString(field) || numbers[comma].MatchString(field) || numbers[point].MatchString(field)
 }

@@ -28,7 +28,12 @@ type block struct {
 	fault    *fault // follows the rows
 	done     chan struct{}
 
-	extra      int // lines so far on which no row starts
+	room       int // the most rows that the data can hold
+	stride     int // the rows to try in the next run
+	starts     [maxStride + 1]int32
+	cursors    [maxStride]int32
+	unkept     [maxStride]int64 // takes the words of fields that are not kept
+	extra      int              // lines so far on which no row starts
 	text, held []byte
 }
 
@@ -109,9 +114,10 @@ func (b *block) reset() {
 	} else {
 		most = min(most, bytes.Count(b.data, []byte{b.eol}))
 	}
+	b.room = most + 1
 	for i := range b.columns {
 		if c := &b.columns[i]; c.out != nil {
-			c.words = c.out.Fresh(most + 1)
+			c.words = c.out.Fresh(b.room)
 		}
 	}
 	b.rows.N, b.extra, b.gaps, b.rejected, b.fault = 0, 0, b.gaps[:0], b.rejected[:0], nil
@@ -131,12 +137,16 @@ func (c *column) set(row int, v types.Value) {
 
 // abandon takes back the row being parsed, which spans the given lines.
 func (b *block) abandon(lines int) {
+	b.clearNulls(b.rows.N, b.rows.N+1)
+	b.skipLines(b.rows.N, lines)
+}
+
+func (b *block) clearNulls(lo, hi int) {
 	for _, v := range b.rows.Cols {
 		if len(v.Nulls) > 0 {
-			v.Nulls[b.rows.N] = false
+			clear(v.Nulls[lo:hi])
 		}
 	}
-	b.skipLines(b.rows.N, lines)
 }
 
 // refuse reports the row being parsed as bad, and says whether to go on.

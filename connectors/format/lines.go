@@ -8,7 +8,7 @@ import (
 
 var errExtraData = badFormat("extra data after last expected column")
 
-// parseLines parses a block of the text or csv format. The quick paths take the
+// parseLines parses a block of the text or csv format. parseRun takes the
 // ordinary rows, and parseRow, which knows all the rules, takes the others.
 func (b *block) parseLines() {
 	at := 0
@@ -24,7 +24,8 @@ func (b *block) parseLines() {
 		b.columns[n-1].end = b.eol
 	}
 	for at < len(b.data) && b.fault == nil {
-		if at = b.quickRows(at); at < len(b.data) {
+		var stuck bool
+		if at, stuck = b.parseRun(at); stuck {
 			at = b.parseRow(at)
 		}
 	}

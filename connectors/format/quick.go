@@ -11,7 +11,6 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
-	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // window is the input from the start of a field. It may run past the data, but
@@ -65,7 +64,7 @@ func (c *column) choosePath(o *Options) {
 	length, limited := t.Length()
 	switch {
 	case c.out == nil && !o.Trim:
-		c.path = skipPath
+		c.path, c.quick.limit = skipPath, MaxLine
 	case c.out == nil || c.AlwaysParse || t.Array:
 	case t.Kind == types.KindText || t.Kind == types.KindVarchar:
 		if c.quick.limit = MaxLine; limited {
@@ -91,83 +90,6 @@ func (c *column) choosePath(o *Options) {
 	c.quick.day, c.quick.minute = binary.LittleEndian.Uint64([]byte("1970-01-")), binary.LittleEndian.Uint64([]byte("01 00:00"))
 }
 
-// quickRows parses the rows from start on that take one line each and have
-// nothing wrong with them. It returns where it stopped.
-func (b *block) quickRows(start int) int {
-	data, columns, row := b.data[:cap(b.data)], b.columns, b.rows.N
-	delimiters, quotes := uint64(b.delimiter)*ones, uint64(b.quote)*ones
-rows:
-	for start < len(b.data) && len(columns) > 0 && !b.mayBeSpecial(data[start]) {
-		at := start
-		for i := range columns {
-			c, w := &columns[i], (*window)(data[at:])
-			// A length of 0 declines.
-			var word int64
-			var n int
-			switch c.path {
-			case textPath, skipPath:
-				x := w.word(0)
-				if n = plainBytes(x, delimiters, quotes); n <= vec.MaxShort && int64(n) <= c.quick.limit && n != len(b.o.Null) {
-					word = int64(x&(1<<(8*n&63)-1)) | int64(n)<<56
-				} else {
-					word, n = b.longText(c, at, n)
-				}
-			case integerPath:
-				x := w.word(0) ^ zeros
-				if n = digitCount(x); n > 0 && n < 8 && byte(x) != 0 {
-					word = digitValue(x, n)
-				} else {
-					word, n = quickInteger(w)
-				}
-				if word > c.quick.limit || word < -c.quick.limit {
-					n = 0
-				}
-			case floatPath:
-				word, n = quickFloat(w)
-			case timestampPath:
-				word, n = c.quick.timestamp(w)
-			case noPath:
-			default:
-				word, n = b.otherPath(c, w)
-			}
-			if n > 0 && data[at+n] == c.end {
-				if at += n + 1; c.path != skipPath {
-					c.words[row] = word
-				}
-			} else if at = b.plainField(c, row, at); at < 0 {
-				break rows
-			}
-		}
-		if b.crlf {
-			if data[at] != '\n' {
-				break
-			}
-			at++
-		}
-		start, row = at, row+1
-	}
-	b.rows.N = row
-	b.abandon(0)
-	return start
-}
-
-// mayBeSpecial reports whether a line that starts with a byte could be blank, or
-// the end marker.
-func (b *block) mayBeSpecial(first byte) bool {
-	return first == '\\' || b.loose && (first <= ' ' || first == b.delimiter || first == b.quote)
-}
-
-// plainField parses a field that its path declined. It returns the position after
-// the byte that ends it, or -1 if the row needs parseRow.
-func (b *block) plainField(c *column, row, start int) int {
-	f := b.field(b.data, start, &b.text)
-	if f.err != nil || f.end == len(b.data) || b.data[f.end] != c.end ||
-		f.quoted && b.countLines(start, f.end) > 0 || b.store(c, row, start, &f) != nil {
-		return -1
-	}
-	return f.end + 1
-}
-
 // plainBytes counts the first bytes of x that are printable ASCII, and neither the
 // delimiter nor the quote.
 func plainBytes(x, delimiters, quotes uint64) int {
@@ -175,10 +97,9 @@ func plainBytes(x, delimiters, quotes uint64) int {
 	return bits.TrailingZeros64((x|(x-' '*ones)|((x^delimiters)-ones)|((x^quotes)-ones))&highs) >> 3
 }
 
-// longText finishes a plain field of whose first 8 bytes n are plain.
-func (b *block) longText(c *column, start, n int) (int64, int) {
-	data := b.data[start:cap(b.data)]
-	for more := n; more == 8; n += more {
+func (b *block) quickText(c *column, start int) (int64, int) {
+	data, n := b.data[start:cap(b.data)], 0
+	for more := 8; more == 8; n += more {
 		more = plainBytes(binary.LittleEndian.Uint64(data[n:]), uint64(b.delimiter)*ones, uint64(b.quote)*ones)
 	}
 	switch {
@@ -253,15 +174,6 @@ func decimal(w *window) (coefficient int64, scale, end int) {
 
 // quickFloat divides one exact float64 by another, which rounds correctly.
 func quickFloat(w *window) (int64, int) {
-	x := w.word(0) ^ zeros
-	if whole := digitCount(x); whole > 0 && w[whole&15] == '.' && (whole == 1 || byte(x) != 0) {
-		// With the point squeezed out, a short number is one run of digits.
-		before := uint64(1)<<(8*whole&63) - 1
-		x = x&before | (x>>8|0xff<<56)&^before
-		if n := digitCount(x); whole < 7 && n < 7 {
-			return int64(math.Float64bits(float64(digitValue(x, n)) / floatPowers[(n-whole)&15])), n + 1
-		}
-	}
 	coefficient, scale, end := decimal(w)
 	f := float64(coefficient) / floatPowers[scale]
 	if w[0] == '-' {
@@ -270,8 +182,21 @@ func quickFloat(w *window) (int64, int) {
 	return int64(math.Float64bits(f)), end
 }
 
-func (b *block) otherPath(c *column, w *window) (int64, int) {
+// quickField reads the field at start. It returns its word and its length, which is
+// 0 if it declines.
+func (b *block) quickField(c *column, start int) (int64, int) {
+	w := (*window)(b.data[start:cap(b.data)])
 	switch c.path {
+	case textPath, skipPath:
+		return b.quickText(c, start)
+	case integerPath:
+		if value, n := quickInteger(w); value <= c.quick.limit && value >= -c.quick.limit {
+			return value, n
+		}
+	case floatPath:
+		return quickFloat(w)
+	case timestampPath:
+		return c.quick.timestamp(w)
 	case numericPath:
 		coefficient, scale, end := decimal(w)
 		if w[0] == '-' {

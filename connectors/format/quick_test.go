@@ -25,6 +25,10 @@ func randomTime(r *rand.Rand) string {
 	return at.In(time.FixedZone("", (r.IntN(9)-4)*5400)).Format(layouts[r.IntN(len(layouts))])
 }
 
+func nearbyTime(r *rand.Rand) string {
+	return fmt.Sprintf("2024-01-15 23:30:%02d.%03d", r.IntN(70), r.IntN(1000))
+}
+
 func randomWord(r *rand.Rand) string { return "abcdefghij klmnopqrstuvwxyz"[:1+r.IntN(26)] }
 
 // spoil changes one byte of one text in three.
@@ -50,6 +54,7 @@ func TestQuickPathsAgreeWithParse(t *testing.T) {
 	}{
 		{[]types.Type{types.Int2, types.Int4, types.Int8, types.Float8, types.Numeric}, randomNumber},
 		{[]types.Type{types.Date, types.Timestamp, types.TimestampTZ}, randomTime},
+		{[]types.Type{types.Timestamp}, nearbyTime},
 		{[]types.Type{types.Text, varchar}, randomWord},
 	} {
 		for _, typ := range c.types {
