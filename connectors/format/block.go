@@ -30,6 +30,7 @@ type block struct {
 
 	room       int // the most rows that the data can hold
 	stride     int // the rows to try in the next run
+	shortest   int // of the lines so far
 	starts     [maxStride + 1]int32
 	cursors    [maxStride]int32
 	unkept     [maxStride]int64 // takes the words of fields that are not kept
@@ -52,7 +53,7 @@ type column struct {
 }
 
 func newBlock(fields []types.Field, o *Options) *block {
-	b := &block{o: o, rows: vec.NewChunk(types.Of(fields)), done: make(chan struct{}, 1)}
+	b := &block{o: o, shortest: MaxLine, rows: vec.NewChunk(types.Of(fields)), done: make(chan struct{}, 1)}
 	b.columns, b.held = make([]column, len(fields)), make([]byte, 0, 256)
 	for i, f := range fields {
 		c := &b.columns[i]

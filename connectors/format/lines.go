@@ -26,6 +26,7 @@ func (b *block) parseLines() {
 	for at < len(b.data) && b.fault == nil {
 		var stuck bool
 		if at, stuck = b.parseRun(at); stuck {
+			b.shortest = min(b.shortest, bytes.IndexByte(b.data[at:], b.eol)+1)
 			at = b.parseRow(at)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -23,11 +24,12 @@ func (b *block) parseRun(start int) (next int, stuck bool) {
 	for i := range b.columns {
 		cursors = cursors[:b.parseColumn(&b.columns[i], cursors)]
 	}
-	n := len(cursors)
-	for i := 0; i < n && b.crlf; i++ {
-		if cursors[i] != b.starts[i+1]-1 {
-			n = i
-		}
+	n, lineFeed := 0, int32(0)
+	if b.crlf {
+		lineFeed = 1
+	}
+	for n < len(cursors) && cursors[n]+lineFeed == b.starts[n+1] {
+		n++
 	}
 	b.clearNulls(b.rows.N+n, b.rows.N+tried)
 	// Work on the lines after a stop is lost, so runs are short where stops are common.
@@ -35,12 +37,21 @@ func (b *block) parseRun(start int) (next int, stuck bool) {
 	return int(b.starts[n]), n < tried || n == 0
 }
 
-// findLines sets starts for the lines of a run and the one after, and counts the former.
+// findLines sets starts for the lines of a run and the one after, and counts the
+// former. It looks for no line break nearer than the shortest line so far. If it
+// thus misses one, the cursor of that line ends short of the next start.
 func (b *block) findLines(at int) int {
-	data, n := b.data, 0
+	data, padded, breaks := b.data, b.data[:cap(b.data)], uint64(b.eol)*ones
+	n, skip := 0, max(b.shortest-1, 0)
 	for most := min(max(b.stride, 1), b.room-b.rows.N); n < most && at < len(data) && !b.mayBeSpecial(data[at]); n++ {
 		b.starts[n] = int32(at)
-		at += bytes.IndexByte(data[at:], b.eol) + 1
+		at = min(at+skip, len(data)-1)
+		x := load(padded, int32(at)) ^ breaks
+		if found := (x - ones) &^ x & highs; found != 0 {
+			at += bits.TrailingZeros64(found)>>3 + 1
+		} else {
+			at += bytes.IndexByte(data[at:], b.eol) + 1
+		}
 	}
 	b.starts[n] = int32(at)
 	return n
