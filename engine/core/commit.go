@@ -33,6 +33,7 @@ func (t *Txn) commit(ctx context.Context, lenient bool) (Committed, error) {
 	if !t.Dirty() {
 		return Committed{}, nil
 	}
+	t.drafts = slices.DeleteFunc(t.drafts, func(d *table.Draft) bool { return slices.Contains(t.dropped, d.Object.ID) })
 	slices.SortFunc(t.drafts, func(a, b *table.Draft) int { return int(a.Object.ID - b.Object.ID) })
 	for _, d := range t.drafts {
 		if err := t.Lock(ctx, d.Object); err != nil {
@@ -78,6 +79,9 @@ func (t *Txn) enterChanges(e *journal.Entry) error {
 
 func (t *Txn) enterEvents(e *journal.Entry, lenient bool) error {
 	for _, batch := range t.events {
+		if batch.rows.N == 0 {
+			continue
+		}
 		in, err := t.intakeOf(batch.stream, e.Clock)
 		if err != nil {
 			return err

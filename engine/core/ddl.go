@@ -14,6 +14,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner"
 )
 
@@ -53,13 +54,18 @@ func (c *Core) interrupted(err error) error {
 type definition struct {
 	*Core
 	Result
+	txn     *Txn
+	params  []types.Type
 	cat     *catalog.Catalog
 	options planner.Options
 }
 
-// Define runs a CREATE, ALTER, DROP or COMMENT statement, which takes effect at once.
-func (c *Core) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env) (Result, error) {
-	d := &definition{Core: c}
+// Define runs a CREATE, ALTER, DROP or COMMENT statement, which takes effect at once
+// and stays whatever becomes of the transaction. Only CREATE TABLE AS may have
+// parameters, and it sees the transaction's changes of tables.
+func (t *Txn) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env, params []types.Type) (Result, error) {
+	c := t.core
+	d := &definition{Core: c, txn: t, params: params}
 	err := c.exclusively(ctx, func(ctx context.Context) error {
 		d.cat = c.Catalog()
 		d.options = planner.Options{Schema: c.schemaOf(d.cat), Env: env}
@@ -211,9 +217,16 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 		}
 		def.Fill, volatile = append(def.Fill, fill.Clone()), volatile || e.Volatility() == funcs.Volatile
 	}
-	return d.sequence(func(e *journal.Entry) error {
+	if writesAs(o, old) {
+		return d.define(def)
+	}
+	follow, err := d.txn.followAlter(old, def)
+	if err != nil {
+		return err
+	}
+	err = d.sequence(func(e *journal.Entry) error {
 		e.Defines = []journal.Define{def}
-		if writesAs(o, old) || d.empty(o) {
+		if d.empty(o) && (!volatile || !d.txn.wrote(o.ID)) {
 			return nil
 		}
 		if volatile {
@@ -221,6 +234,10 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 		}
 		return d.checkExisting(old, def)
 	})
+	if err == nil {
+		follow()
+	}
+	return err
 }
 
 // empty reports whether a table or a stream holds no rows. The lock is held.
@@ -278,10 +295,14 @@ func (d *definition) drop(s *cql.Drop) error {
 		ids = append(ids, o.ID)
 		d.notify("drop cascades to %s", define.Describe(o))
 	}
-	return d.sequence(func(e *journal.Entry) error {
+	err := d.sequence(func(e *journal.Entry) error {
 		e.Drops = ids
 		return nil
 	})
+	if err == nil {
+		d.txn.followDrop(ids)
+	}
+	return err
 }
 
 func (d *definition) comment(s *cql.Comment) error {

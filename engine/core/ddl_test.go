@@ -96,7 +96,7 @@ func TestCancelledBackfillLeavesNothing(t *testing.T) {
 	}}})
 	c.do(votes)
 	parsed, _ := cql.Parse("CREATE MATERIALIZED VIEW m AS SELECT count(*) FROM s")
-	_, err := c.core.Define(ctx, parsed[0].Statement, c.options().Env)
+	_, err := c.txn.Define(ctx, parsed[0].Statement, c.options().Env, nil)
 	c.isError(err, "57014", "cancel")
 	c.fails("SELECT * FROM m", "42P01", "m")
 	c.want("CREATE MATERIALIZED VIEW m AS SELECT count(*) FROM s; INSERT INTO s VALUES (4, 'a'); SELECT * FROM m", "4")

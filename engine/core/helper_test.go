@@ -141,7 +141,7 @@ func (c *client) statement(stmt cql.Statement) (string, error) {
 	case *cql.ShowCreate:
 		return c.core.Catalog().Definition(c.core.Catalog().Find("", s.Name.Name)), nil
 	default:
-		result, err := c.core.Define(ctx, s, c.options().Env)
+		result, err := c.txn.Define(ctx, s, c.options().Env, nil)
 		c.notices = append(c.notices, result.Notices...)
 		return "", err
 	}

@@ -23,7 +23,9 @@ func (d *definition) createAs(ctx context.Context, s *cql.CreateAs) error {
 		return err
 	}
 	options := d.options
-	options.Mode = flow.Mode(o.Kind)
+	if options.Mode = flow.Mode(o.Kind); o.Kind == catalog.Table {
+		options.Params = d.params
+	}
 	p, err := planner.Query(s.Query, options)
 	if err != nil {
 		return err
@@ -58,7 +60,7 @@ func (d *definition) createTableAs(ctx context.Context, o *catalog.Object, p *pl
 }
 
 func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) error {
-	snapshot, err := d.NewTxn().Read(p)
+	snapshot, err := d.txn.Read(p)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ type Txn struct {
 	// undo reverses the changes of drafts since the first Mark.
 	undo   []func()
 	marked bool
+	// dropped are the objects that it has dropped itself, whose drafts are void.
+	dropped []catalog.ID
 
 	held    []catalog.ID
 	waiting catalog.ID // under writers.mu
@@ -219,33 +221,27 @@ func (t *Txn) Truncate(ctx context.Context, stmt *cql.Truncate) error {
 					return err
 				}
 				e.Truncates = append(e.Truncates, o.ID)
-				t.discard(o)
+				t.discardEvents(o.ID)
 			}
 			return nil
 		})
 	})
 }
 
-// discard forgets the events that were written to a stream, for good.
-func (t *Txn) discard(s *catalog.Object) {
-	for _, e := range t.events {
-		if e.stream.ID == s.ID {
-			e.rows.Reset()
-			e.times = e.times[:0]
-		}
-	}
-}
-
 func (t *Txn) clear(o *catalog.Object) {
 	cleared := table.NewDraft(o)
 	cleared.Cleared = true
-	i := t.draft(o.ID)
+	t.setDraft(cleared)
+}
+
+func (t *Txn) setDraft(d *table.Draft) {
+	i := t.draft(d.Object.ID)
 	if i < 0 {
-		t.drafts = append(t.drafts, cleared)
+		t.drafts = append(t.drafts, d)
 		return
 	}
 	old := t.drafts[i]
-	if t.drafts[i] = cleared; t.marked {
+	if t.drafts[i] = d; t.marked {
 		t.undo = append(t.undo, func() { t.drafts[i] = old })
 	}
 }
@@ -273,7 +269,7 @@ func (t *Txn) RollbackTo(m Mark) {
 // Rollback discards everything, and lets go of the tables that it has locked.
 func (t *Txn) Rollback() {
 	t.RollbackTo(Mark{})
-	t.marked = false
+	t.marked, t.dropped = false, nil
 	if len(t.seen) > 0 {
 		clear(t.seen)
 	}

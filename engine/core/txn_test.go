@@ -56,6 +56,19 @@ func TestConcurrentTransactionsConflict(t *testing.T) {
 	a.want("SELECT id, v FROM t ORDER BY id", "1 12, 2 21, 3 1")
 }
 
+func TestWritesFollowTheirOwnDDL(t *testing.T) {
+	c := manual(t)
+	c.do(`BEGIN; CREATE TABLE a (v int); CREATE TABLE gone (v int); CREATE STREAM s (v int); CREATE STREAM lost (v int);
+		INSERT INTO a VALUES (1), (2); INSERT INTO gone VALUES (1); INSERT INTO s VALUES (1); INSERT INTO lost VALUES (1);
+		DROP TABLE gone; DROP STREAM lost; CREATE UNIQUE INDEX ON a (v);
+		ALTER TABLE a ADD COLUMN w int DEFAULT 7; ALTER STREAM s ADD COLUMN w text; INSERT INTO s VALUES (2, 'x');
+		CREATE TABLE b AS SELECT sum(w) FROM a`)
+	c.fails("CREATE UNIQUE INDEX ON a (w)", "23505", "(w)=(7)")
+	c.want("COMMIT; SELECT * FROM a, b", "1 7 14, 2 7 14")
+	c.want("SELECT * FROM s", "1 NULL, 2 x")
+	c.fails("INSERT INTO a VALUES (1)", "23505", "a_v_key")
+}
+
 func TestSavepoints(t *testing.T) {
 	c := manual(t)
 	c.do(accounts + "CREATE STREAM s (v int); BEGIN; INSERT INTO s VALUES (1); UPDATE t SET v = 11 WHERE id = 1")

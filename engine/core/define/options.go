@@ -160,7 +160,8 @@ func streamOption(s *catalog.Object, o cql.Option) (err error) {
 func timeColumn(s *catalog.Object, o cql.Option) error {
 	i := s.Column(o.Value)
 	if i < 0 {
-		i = s.Column(strings.ToLower(o.Value)) // as the name was folded where it was declared
+		// The name may have been folded, in a statement or in a file's header.
+		i = s.Column(strings.ReplaceAll(strings.ToLower(o.Value), " ", "_"))
 	}
 	if i < 0 {
 		return sqlerr.New(sqlerr.UndefinedColumn, "time column %q does not exist", o.Value).At(o.ValueLoc.Pos()).

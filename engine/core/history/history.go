@@ -21,7 +21,7 @@ const (
 const markBytes = 17
 
 // Size returns the bytes that the events of b take in a history.
-func Size(b *vec.Batch) int64 { return int64(b.Chunk.Size() + markBytes*b.N) }
+func Size(b *vec.Batch) int64 { return int64(b.Size() + markBytes*b.N) }
 
 // segment is a run of events. Only the last one of a history grows, and none
 // changes a row that it has, so a reader needs no lock.

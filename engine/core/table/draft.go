@@ -4,6 +4,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/state"
+	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
@@ -19,6 +20,19 @@ type Draft struct {
 
 // NewDraft returns a draft that changes nothing.
 func NewDraft(o *catalog.Object) *Draft { return &Draft{Object: o, removed: New(o), added: New(o)} }
+
+// Redefined returns the draft for a new definition, as Table.Redefined does.
+func (d *Draft) Redefined(o *catalog.Object, fill []types.Value) (*Draft, error) {
+	removed, err := d.removed.Redefined(o, fill)
+	if err != nil {
+		return nil, err
+	}
+	added, err := d.added.Redefined(o, fill)
+	return &Draft{Object: o, Cleared: d.Cleared, removed: removed, added: added}, err
+}
+
+// Added returns the rows that the draft adds.
+func (d *Draft) Added() *vec.Chunk { return d.added.Contents() }
 
 // Change takes the rows of before out and puts those of after in. If that would
 // break a key it changes nothing.
