@@ -33,7 +33,7 @@ func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 		}
 		return at(stmt.Stream, s.core.CloseStream(stream))
 	}
-	result, err := s.core.Define(ctx, stmt, &p.env)
+	result, err := s.txn.Define(ctx, stmt, &p.env, p.params)
 	if err != nil {
 		return err
 	}
