@@ -1,0 +1,28 @@
+package sqltests
+
+import (
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestGolden(t *testing.T) {
+	files, err := Find("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range files {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			report, err := Run(t.Context(), path, Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, f := range report.Failures {
+				t.Error(f)
+			}
+		})
+	}
+}
