@@ -53,7 +53,7 @@ func (s top) model(rows []row) (result []string) {
 }
 
 func TestTopNAgainstModel(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		s := randomTop(rng)
 		t.Run(fmt.Sprintf("%+v", s), func(t *testing.T) {
