@@ -140,6 +140,7 @@ func TestReading(t *testing.T) {
 		{"a\n01/02/2026\n", []string{"date_order=dmy"}, "/2026-02-01|"},
 		{"a;b\n1,234;x\n", []string{"decimal=,"}, "/1.234|x|"},
 		{"a;b\n1.234;0,5\n", nil, "/1234|0.5|"},
+		{"a\n1\u00a0200\n", nil, "a:int8 /1200|"},
 		{"", []string{"columns=a int"}, "a:int4 "},
 
 		{"a\n01/02/2026\n", nil, "line 2, column a) Give date_order"},
@@ -154,6 +155,8 @@ func TestReading(t *testing.T) {
 		{many("123456789") + "007\n", nil, "columns => 'v text'"},
 		{many("2024-01-15") + "2024-01-15 10:00:00\n", nil, "columns => 'v timestamp'"},
 		{many("2024-01-15 10:00:00") + "2024-01-15 10:00:00+02\n", nil, "columns => 'v timestamptz'"},
+		{"a,b,c\nx,y,1\nz,y,2\nTotal,,3\n", nil, "line 4 looks like a row of totals"},
+		{"a,b\ns,kg\n1,2\n3,4\n", nil, "header => false, skip => 2"},
 		{"", nil, "the file is empty"},
 		{`{"a": 1}`, nil, "0A000"},
 		{"a\n", []string{"colums=a int"}, `Did you mean "columns"?`},

@@ -115,16 +115,18 @@ func (g *guess) compare(values []value, given spelling) {
 	if g.telling = len(g.readings) == 1; g.telling {
 		return
 	}
-	a, b := g.readings[0], g.readings[1]
+	a, b, needed := g.readings[0], g.readings[1], false
 	for i, v := range values {
 		x, _ := a.rewrite(a.typ, v.text)
 		y, _ := b.rewrite(b.typ, v.text)
-		if _, err := given.rewrite(a.typ, v.text); x != y && (err != nil || a.order == "") {
+		z, err := given.rewrite(a.typ, v.text)
+		if x != y && (err != nil || a.order == "") {
 			g.differ = &values[i]
 			return
 		}
+		needed = needed || err != nil || x != z
 	}
-	if !slices.ContainsFunc(values, func(v value) bool { _, err := given.rewrite(a.typ, v.text); return err != nil }) {
+	if !needed {
 		a.spelling = given
 	}
 	g.readings = []reading{a}

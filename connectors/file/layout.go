@@ -23,6 +23,7 @@ var (
 	// separatorLine is how a file tells spreadsheets its delimiter.
 	separatorLine = regexp.MustCompile(`^"?sep=([[:punct:]\t])"?[\r\n]`)
 	lineBreak     = regexp.MustCompile(`\r\n?|\n`)
+	totalLabel    = regexp.MustCompile(`(?i)^\s*((grand )?totals?|sum):?\s*$`)
 	looseComma    = regexp.MustCompile(`(^|\D),|,(\D|$)`)
 )
 
@@ -51,11 +52,33 @@ func (f *File) describe(sample sample, s *settings) error {
 	if err := f.nameColumns(header, rows, s.columns); err != nil {
 		return err
 	}
+	if err := f.checkMargins(rows, sample.whole); err != nil && s.columns == nil {
+		return err
+	}
 	if err := f.typeColumns(rows, s); err != nil {
 		return err
 	}
 	for _, p := range f.positions {
 		f.fields = append(f.fields, f.stored[p])
+	}
+	return nil
+}
+
+// checkMargins refuses a row of units below the header and a row of totals at the
+// end, which would otherwise pass for data.
+func (f *File) checkMargins(rows []format.Record, whole bool) error {
+	if len(rows) < 2 {
+		return nil
+	}
+	line := func(r format.Record) int64 { return f.format.LinesBefore + int64(r.Line) + 1 }
+	if last := rows[len(rows)-1]; whole && totalLabel.MatchString(last.Fields[0]) && filled(last) < filled(rows[0]) {
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "line %d looks like a row of totals", line(last)).
+			WithHint("Remove it. If it is data, give the columns, as in columns => 'name text, amount float8'.")
+	}
+	top := rows[:min(len(rows), layoutRows)]
+	if f.format.Header != format.NoHeader && !slices.ContainsFunc(top[0].Fields, looksTyped) && len(top) > 2 && len(top[0].Fields) > 1 && namesTypedColumn(top) {
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "line %d looks like a second header, such as a row of units", line(top[0])).
+			WithHint("Give the columns, with header => false, skip => %d.", line(top[0]))
 	}
 	return nil
 }
