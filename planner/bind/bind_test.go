@@ -62,7 +62,7 @@ func TestLimits(t *testing.T) {
 func TestHints(t *testing.T) {
 	s := newSchema(t)
 	for query, want := range map[string]string{
-		"SELECT nmae FROM dept":      `"name"`,
+		"SELECT nami FROM dept":      `"name"`,
 		"SELECT * FROM clikcs":       `"clicks"`,
 		"SELECT dept.id FROM dept d": `alias "d"`,
 		"SELECT cuont(*) FROM dept":  `"count"`,

@@ -193,7 +193,7 @@ func (re *regrouper) regroup(whole *expr.Expr) *expr.Expr {
 // column of a table whose primary key is grouped.
 func (re *regrouper) implied(e *expr.Expr) plan.Column {
 	g := &re.grouping
-	t, _ := re.scope.owner(e.Column)
+	t := re.scope.owner(e.Column)
 	isBound := slices.ContainsFunc(re.scope.bounds, func(b bounds) bool { return b.start.ID == e.Column || b.end.ID == e.Column })
 	if !isBound && !g.determines(t) {
 		name := e.Name

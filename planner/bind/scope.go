@@ -116,19 +116,18 @@ func (ns *namespace) hide(c plan.Column) {
 	}
 }
 
-// owner returns the table that has a column, and its place there.
-func (ns namespace) owner(id expr.ColumnID) (*table, int) {
+// owner returns the table that has a column, or nil.
+func (ns namespace) owner(id expr.ColumnID) *table {
 	for _, t := range ns.tables {
-		if i := indexOf(t.columns, id); i >= 0 {
-			return t, i
+		if indexOf(t.columns, id) >= 0 {
+			return t
 		}
 	}
-	return nil, -1
+	return nil
 }
 
 func (ns namespace) has(id expr.ColumnID) bool {
-	t, _ := ns.owner(id)
-	return t != nil || indexOf(ns.columns, id) >= 0
+	return ns.owner(id) != nil || indexOf(ns.columns, id) >= 0
 }
 
 func indexOf(cols []column, id expr.ColumnID) int {
