@@ -11,7 +11,12 @@ linters:
   enable: [copyloopvar, depguard, errorlint, misspell, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Tests misspell names on purpose, to check the hints.
+      - {path: _test\.go, linters: [misspell]}
   settings:
+    misspell:
+      ignore-rules: [taht] # Tahiti Time
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -43,11 +43,12 @@ func (p *printer) textIf(condition bool, parts ...string) *printer {
 func (p *printer) name(name string) *printer { return p.text(QuoteIdent(name)) }
 
 // nameAvoiding also quotes a name that would be taken for a keyword in this place.
-func (p *printer) nameAvoiding(name string, words ...string) *printer {
+func (p *printer) nameAvoiding(name string, words ...string) {
 	if slices.Contains(words, name) {
-		return p.text(doubleQuote(name))
+		p.text(doubleQuote(name))
+	} else {
+		p.name(name)
 	}
-	return p.name(name)
 }
 
 // optName writes a name after its keywords, if there is one.

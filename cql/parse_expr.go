@@ -61,8 +61,8 @@ func (p *parser) narrowExpr() Expr { return p.operators(precOr, narrowExpr) }
 func (p *parser) exprList() []Expr { return commaList(p, p.expr) }
 
 // exprAfter reads the expression of an optional clause.
-func (p *parser) exprAfter(first string, rest ...string) Expr {
-	if p.accept(first, rest...) {
+func (p *parser) exprAfter(keyword string) Expr {
+	if p.accept(keyword) {
 		return p.expr()
 	}
 	return nil

@@ -150,16 +150,15 @@ func (b *block) clearNulls(lo, hi int) {
 	}
 }
 
-// refuse reports the row being parsed as bad, and says whether to go on.
-func (b *block) refuse(f fault, lines int) bool {
+// refuse reports the row being parsed as bad, and fails unless bad rows are handed over.
+func (b *block) refuse(f fault, lines int) {
 	if b.o.Reject == nil {
 		b.fail(f)
-		return false
+		return
 	}
 	f.line = b.rows.N + b.extra
 	b.rejected = append(b.rejected, f)
 	b.abandon(lines)
-	return true
 }
 
 // fail ends the input with an error at the row being parsed.

@@ -45,10 +45,10 @@ func (o Order) Sort(keys *vec.Chunk, rows []int32) {
 // Compare orders value i of a against value j of b.
 func (d Direction) Compare(a *vec.Vector, i int, b *vec.Vector, j int) int {
 	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {
-		switch {
-		case aNull == bNull:
+		switch aNull {
+		case bNull:
 			return 0
-		case aNull == d.NullsFirst:
+		case d.NullsFirst:
 			return -1
 		}
 		return 1
