@@ -41,6 +41,8 @@ type layout interface {
 	// take appends the text of the rows added since the last call. interrupted
 	// says that something else has been printed since; final, that no more come.
 	take(dst []byte, interrupted, final bool) []byte
+	// gap returns what sets an unfinished result apart from other output.
+	gap() string
 }
 
 func (f Format) layout(columns []types.Field, env *funcs.Env) layout {
@@ -82,6 +84,8 @@ func (e *encoded) add(rows *vec.Chunk) bool {
 	}
 	return true
 }
+
+func (*encoded) gap() string { return "" }
 
 func (e *encoded) take(dst []byte, _, final bool) []byte {
 	dst, e.text = append(dst, e.text...), e.text[:0]

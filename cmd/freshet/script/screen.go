@@ -33,7 +33,7 @@ type screen struct {
 	closed bool
 	buf    []byte
 	err    error
-	// last is the result that printed last; held is the one that holds rows back.
+	// last printed last and is unfinished; held holds rows back. Either may be nil.
 	last, held *result
 	// statement is the offset of what has been running since a time, if any.
 	statement int
@@ -99,7 +99,7 @@ func (s *screen) say(text string) {
 func (s *screen) print(data []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.last = nil
+	s.interrupt()
 	s.write(data)
 	return s.err
 }
@@ -135,9 +135,21 @@ func (s *screen) release() {
 }
 
 func (s *screen) emit(r *result, final bool) {
+	if s.last != r {
+		s.interrupt()
+	}
 	s.buf = r.layout.take(s.buf[:0], s.last != r, final)
-	s.last, s.held = r, nil
+	if s.last, s.held = r, nil; final {
+		s.last = nil
+	}
 	s.write(s.buf)
+}
+
+func (s *screen) interrupt() {
+	if s.last != nil {
+		s.write([]byte(s.last.layout.gap()))
+		s.last = nil
+	}
 }
 
 // open starts a result, which prints nothing until it has rows or is finished.

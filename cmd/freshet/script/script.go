@@ -55,7 +55,7 @@ func New(c *core.Core, source Source, o Options) *Runner {
 // Run runs the statements up to the first that fails, which gives an *Error.
 // Subscriptions stay open.
 func (r *Runner) Run(ctx context.Context) (err error) {
-	if r.session, err = session.New(r.core, session.Options{Client: client{r}}); err != nil {
+	if r.session, err = session.New(r.core, session.Options{Client: client{r, ctx}}); err != nil {
 		return err
 	}
 	defer r.session.Close()
@@ -93,8 +93,8 @@ func (r *Runner) statement(ctx context.Context, parsed cql.Parsed) error {
 		if subscribe, ok := stmt.Query.(*cql.Subscribe); ok && stmt.File == nil {
 			return r.subscribe(ctx, subscribe, stmt)
 		}
-		if stmt.From {
-			// The input may be endless, and its results should not wait for it.
+		if stmt.From && stmt.File != nil {
+			// The file may be an endless pipe, and results should not wait for it.
 			return r.following(ctx, func(ctx context.Context) error { return r.execute(ctx, parsed) })
 		}
 	}
@@ -147,7 +147,10 @@ func (r *Runner) Close() {
 }
 
 // client is a Runner as its session sees it.
-type client struct{ *Runner }
+type client struct {
+	*Runner
+	ctx context.Context
+}
 
 func (c client) Notice(n sqlerr.Notice) { c.notice(n) }
 
@@ -158,7 +161,20 @@ func (c client) CopyIn(bool, int) (io.Reader, error) {
 		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "standard input is not available to this script").
 			WithHint("Use COPY ... FROM 'file', or give freshet run the script as a file.")
 	}
-	return c.options.Stdin, nil
+	return c, nil
+}
+
+// Read reads standard input only once subscriptions have caught up, so that slow
+// output holds the input back. They go on printing while it waits.
+func (c client) Read(p []byte) (n int, err error) {
+	if err := c.catchUp(c.ctx); err != nil {
+		return 0, err
+	}
+	err = c.following(c.ctx, func(context.Context) (err error) {
+		n, err = c.options.Stdin.Read(p)
+		return err
+	})
+	return n, err
 }
 
 func (c client) CopyOut(bool, int) (session.CopyWriter, error) { return copyWriter{c.screen}, nil }

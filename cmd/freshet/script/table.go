@@ -84,6 +84,8 @@ func (t *table) take(dst []byte, interrupted, final bool) []byte {
 	return fmt.Appendf(dst, "(%d rows)\n\n", t.rows)
 }
 
+func (*table) gap() string { return "\n" }
+
 func (t *table) leaveRoom() {
 	for j, c := range t.columns {
 		switch {
