@@ -78,13 +78,14 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func wantCode(t *testing.T, err error, code string) *engine.Error {
+// wantCode returns where the error arose.
+func wantCode(t *testing.T, err error, code string) string {
 	t.Helper()
 	e, ok := errors.AsType[*engine.Error](err)
 	if !ok || e.Code != code {
 		t.Fatalf("got %v, want SQLSTATE %s", err, code)
 	}
-	return e
+	return e.Where
 }
 
 func TestValuesComeBackAsTheyWent(t *testing.T) {
@@ -155,8 +156,8 @@ func TestAppend(t *testing.T) {
 
 	n[4500] = 40000
 	_, err = f.Append(t.Context(), "s", columns...)
-	if e := wantCode(t, err, "22003"); e.Where != "column n, index 4500" {
-		t.Errorf("where: %q", e.Where)
+	if where := wantCode(t, err, "22003"); where != "column n, index 4500" {
+		t.Errorf("where: %q", where)
 	}
 	for code, columns := range map[string][]engine.Column{
 		"22023": {{Name: "ts", Values: ts}, {Name: "n", Values: n[1:]}},

@@ -133,6 +133,9 @@ func (c *copyIn) fromClient(ctx context.Context) error {
 }
 
 func (c *copyIn) load(ctx context.Context, r io.Reader) error {
+	if c.ignore && !c.atomic {
+		r = c.committing(ctx, r)
+	}
 	c.decoder = format.NewDecoder(r, c.fields, c.options)
 	for {
 		rows, err := c.decoder.Next()
@@ -151,6 +154,21 @@ func (c *copyIn) load(ctx context.Context, r io.Reader) error {
 		}
 	}
 }
+
+// committing returns r, but commits before each wait for it. Rejects would otherwise
+// pile up unseen for as long as a feed has no good row.
+func (c *copyIn) committing(ctx context.Context, r io.Reader) readerFunc {
+	return func(p []byte) (int, error) {
+		if _, err := c.portal.session.txn.Commit(ctx); err != nil {
+			return 0, err
+		}
+		return r.Read(p)
+	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // interrupted adds to an error how much of the copy stays.
 func (c *copyIn) interrupted(err error) error {

@@ -102,7 +102,7 @@ func (s *Session) Changes() []Setting { return s.settings.Changes() }
 
 // Env returns what writing values as text depends on, as it is now.
 func (s *Session) Env() *funcs.Env {
-	s.output = s.newEnv(nil)
+	s.output = s.newEnv(context.Background())
 	return &s.output
 }
 
