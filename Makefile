@@ -28,6 +28,7 @@ demo: build ## Serve a live feed and show a query's results; Ctrl-C ends it (LIS
 	@echo 'Once connected, try:  SELECT sensor_id, max(temperature) FROM readings [RANGE 1 MINUTE] GROUP BY 1;'
 	@trap : INT; bin/freshet serve --memory --listen $(LISTEN) --init bin/demo.sql
 
+# Flink also needs a JDK 17 on the PATH.
 bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
 	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) $(BENCHFLAGS) $(WORKLOADS)
 
