@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/windows"
 )
 
 // Stats is what a running operator has done and what it keeps.
@@ -44,6 +45,10 @@ func (w *writer) node(n plan.Node, at place, depth int) {
 	switch n.(type) {
 	case *plan.Window, *plan.ToStream:
 		at.live = true
+	}
+	if all, ok := n.(*plan.Window); ok && all.Spec.Kind == windows.Unbounded && all.Admit == nil {
+		w.node(all.Input, at, depth) // it only marks where a stream is read as a relation
+		return
 	}
 	head, details := describe(n)
 	kept := ""
