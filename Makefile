@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test lint demo bench clean
+.PHONY: help growth build test lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -11,7 +11,7 @@ ROWS ?= 20000000
 WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/freshet, one static file
 	CGO_ENABLED=0 go build -trimpath -o bin/freshet ./cmd/freshet
@@ -31,6 +31,9 @@ demo: build ## Serve a live feed and show a query's results; Ctrl-C ends it (LIS
 # Flink also needs a JDK 17 on the PATH.
 bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
 	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) $(BENCHFLAGS) $(WORKLOADS)
+
+growth: build ## Measure time per event against window size, and memory against new keys
+	go run ./bench/growth
 
 clean: ## Remove what was built and installed
 	rm -rf bin .tools
