@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/exec/rank"
 	"github.com/freshet-sql/freshet/exec/running"
+	"github.com/freshet-sql/freshet/exec/streamjoin"
 	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/explain"
@@ -98,6 +99,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return join.New(n, c), nil
 	case *plan.TopN:
 		return rank.NewTopN(n, c), nil
+	case *plan.Sample:
+		return window.NewSample(n, c), nil
 	case *plan.Running:
 		return running.New(n, c), nil
 	case *plan.Over:
@@ -179,6 +182,8 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		n.source = d.sourceOf(p)
 		n.streams = n.source.input.Timed()
 		return newScanner(p, n.source), nil
+	case *plan.StreamJoin:
+		return streamjoin.New(p, d.lateTies(p), c), nil
 	case *plan.Window:
 		use := b.use(p.ID)
 		use.Clocked = d.merge.Clocked()

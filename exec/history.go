@@ -20,6 +20,9 @@ type replay struct {
 	seal bool
 
 	loaded, finished bool
+	// turn is that of the latest event read, of the tapes that are not aside.
+	turn  int64
+	turns []int64
 }
 
 // tape is a stream's history as it is read.
@@ -28,6 +31,7 @@ type tape struct {
 	reader Reader
 	time   int64
 	done   bool
+	aside  bool
 }
 
 // open pins the dataflow's inputs. since, if set, says from when a stream is needed.
@@ -37,7 +41,7 @@ func (r *replay) open(ctx context.Context, store Store, since func(*catalog.Obje
 			continue
 		}
 		from := int64(vec.Dawn)
-		if since != nil {
+		if since != nil && !s.aside {
 			from = since(s.object)
 		}
 		reader, err := store.Open(s.object, s.columns, from)
@@ -45,7 +49,10 @@ func (r *replay) open(ctx context.Context, store Store, since func(*catalog.Obje
 			return err
 		}
 		if s.object.Kind == catalog.Stream {
-			r.tapes = append(r.tapes, &tape{input: s.input, reader: reader, time: vec.Dawn})
+			t := &tape{input: s.input, reader: reader, time: vec.Dawn, aside: s.aside}
+			if r.tapes = append(r.tapes, t); s.aside {
+				t.time = vec.Never // it is read last, unless it lags
+			}
 			continue
 		}
 		if err := r.loadRelation(ctx, s, reader); err != nil {
@@ -94,10 +101,13 @@ func (r *replay) next(ctx context.Context) (bool, error) {
 		return true, r.flow.err(ctx)
 	}
 	for !r.finished {
-		if r.flow.step() {
-			return true, r.flow.err(ctx)
+		t := r.laggard()
+		if t == nil {
+			if r.flow.step() {
+				return true, r.flow.err(ctx)
+			}
+			t = r.behind()
 		}
-		t := r.behind()
 		if t == nil {
 			r.finished = true
 			return r.flow.windowless && r.flow.nudge(), r.flow.err(ctx)
@@ -132,8 +142,11 @@ func (r *replay) read(ctx context.Context, t *tape) error {
 		t.done = true
 		r.finish(t.input, t.reader.Progress())
 	case b.N > 0:
-		t.time = b.Time[b.N-1]
+		if !t.aside {
+			t.time = b.Time[b.N-1]
+		}
 		t.input.PushHistory(b)
+		r.noteTurns(t, b.N)
 	}
 	return ctx.Err()
 }

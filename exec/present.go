@@ -44,7 +44,7 @@ func (r *Result) openPresent(root plan.Node) (*present, error) {
 func (r *Result) leastFrontier(roots []plan.Node) (int64, error) {
 	now := int64(vec.Never)
 	for _, scan := range scansOf(roots...) {
-		if scan.Object.Kind != catalog.Stream {
+		if scan.Object.Kind != catalog.Stream || scan.Aside {
 			continue
 		}
 		p, err := r.store.Progress(scan.Object)
@@ -84,6 +84,10 @@ func waits(top plan.Node) bool {
 		case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.Expand, *plan.Union:
 		case *plan.Window:
 			found = found || n != top && n.Spec.Kind != windows.Unbounded
+		case *plan.StreamJoin:
+			// A pair stands whatever comes later, but a window needs the events before it.
+			pairs := n.Matching == plan.InBand && (n.Kind == plan.Inner || n.Kind == plan.Semi)
+			found = found || !pairs || !plan.AppendOnly(top)
 		case *plan.Join:
 			found = found || len(rankOrigins(scansOf(n.Right))) > 0
 		default:

@@ -105,6 +105,7 @@ func (q *Query) SetClock(p Progress) { q.flow.setClock(p) }
 // Run runs every step that is ready. Each batch of output is good during the
 // call of emit, and has causes in place of steps.
 func (q *Query) Run(emit func(*vec.Batch)) {
+	q.flow.merge.NextTurn()
 	for closed := q.root.ended; q.flow.step(); closed = q.root.ended {
 		// A stream that has closed stays silent, whatever its tables do.
 		if q.relation || !closed {

@@ -17,6 +17,8 @@ type source struct {
 	object  *catalog.Object // nil for the clock
 	columns []int           // those that some scan reads
 	input   *merge.Input
+	// aside is as in a plan.Scan. An object that is read both ways has two sources.
+	aside bool
 	// initial is a relation's rows while the initial step runs.
 	initial *vec.Batch
 }
@@ -56,7 +58,7 @@ func rankOrigins(scans []*plan.Scan) []catalog.ID {
 	var origins []catalog.ID
 	for _, s := range scans {
 		for _, origin := range originsOf(s.Object) {
-			if !slices.Contains(origins, origin) {
+			if !s.Aside && !slices.Contains(origins, origin) {
 				origins = append(origins, origin)
 			}
 		}
@@ -70,7 +72,7 @@ func (d *dataflow) connect(scans []*plan.Scan) {
 	for _, scan := range scans {
 		s := d.sourceOf(scan)
 		if s == nil {
-			s = &source{object: scan.Object}
+			s = &source{object: scan.Object, aside: scan.Aside}
 			d.sources = append(d.sources, s)
 		}
 		s.columns = append(s.columns, scan.Ordinals...)
@@ -84,7 +86,11 @@ func (d *dataflow) connect(scans []*plan.Scan) {
 		d.merge = merge.New(origins)
 	}
 	for _, s := range d.sources {
-		s.input = d.merge.Add(s.types(), originsOf(s.object))
+		if s.aside {
+			s.input = d.merge.AddAside(s.types())
+		} else {
+			s.input = d.merge.Add(s.types(), originsOf(s.object))
+		}
 	}
 	if len(origins) == 0 {
 		d.sources = append(d.sources, &source{input: d.merge.Add(nil, clock)})
@@ -93,7 +99,7 @@ func (d *dataflow) connect(scans []*plan.Scan) {
 
 func (d *dataflow) sourceOf(scan *plan.Scan) *source {
 	for _, s := range d.sources {
-		if s.object != nil && s.object.ID == scan.Object.ID {
+		if s.object != nil && s.object.ID == scan.Object.ID && s.aside == scan.Aside {
 			return s
 		}
 	}
@@ -111,6 +117,7 @@ func (d *dataflow) setClock(p Progress) {
 type scanner struct {
 	source  *source
 	columns []int
+	times   *vec.Vector // nil unless the scan has a Time
 	out     vec.Batch
 }
 
@@ -119,13 +126,23 @@ func newScanner(n *plan.Scan, s *source) *scanner {
 	for i, k := range n.Ordinals {
 		columns[i] = slices.Index(s.columns, k)
 	}
-	return &scanner{source: s, columns: columns}
+	sc := &scanner{source: s, columns: columns}
+	if n.Time.Used() {
+		sc.times = vec.New(n.Time.Type)
+	}
+	return sc
 }
 
 func (s *scanner) Run([]*vec.Batch, op.Round) *vec.Batch {
 	b := cmp.Or(s.source.initial, s.source.input.Taken())
 	s.out.Pick(&b.Chunk, s.columns)
 	s.out.ShareMarks(b)
+	if s.times != nil {
+		for i := range s.times.Fresh(b.N) {
+			s.times.Words[i] = vec.Micros(s.source.input.OwnTimes()[i])
+		}
+		s.out.Cols = append(s.out.Cols, s.times)
+	}
 	return &s.out
 }
 

@@ -18,6 +18,11 @@ type Input struct {
 	partial  bool // the last step in the queue may get more rows
 	sealed   bool // nothing more will come, though the stream is open
 	ended    bool // it has closed, and the query has taken that step
+	aside    bool
+	// turns has the turn of each row of the queue, from spent on, if the merge has
+	// an input aside.
+	turns []int64
+	spent int
 
 	// The round in hand.
 	rows  *vec.Batch // the queue, with causes
@@ -26,6 +31,8 @@ type Input struct {
 	times []int64    // their times, if the input has no time of its own
 	out   vec.Batch
 	trace int // how far Causes has got
+	// followed is how many rows taken the inputs aside have caught up with.
+	followed int
 }
 
 // Add adds an input with columns of the given types. Its rows wait for their
@@ -59,6 +66,7 @@ func (in *Input) Push(b *vec.Batch) {
 		b = &moved
 	}
 	in.queue.Push(b, 0, b.N)
+	in.noteTurns(b.N)
 }
 
 // PushHistory queues a copy of rows that may end in the middle of a step. More
@@ -66,7 +74,7 @@ func (in *Input) Push(b *vec.Batch) {
 func (in *Input) PushHistory(b *vec.Batch) {
 	if b.N > 0 {
 		in.Push(b)
-		in.partial = true
+		in.partial = !in.aside
 	}
 }
 
@@ -84,8 +92,11 @@ func (in *Input) Seal() { in.sealed, in.partial = true, false }
 // open starts a round.
 func (in *Input) open() {
 	in.rows = in.queue.Rows()
-	in.steps, in.times, in.trace = in.steps[:0], in.times[:0], 0
+	in.steps, in.times, in.trace, in.followed = in.steps[:0], in.times[:0], 0, 0
 	in.whole = in.rows.N
+	if in.aside {
+		in.whole = 0 // its rows make no steps of their own
+	}
 	if in.partial {
 		for last := in.rows.Stamp(in.whole - 1); in.whole > 0 && in.rows.Stamp(in.whole-1) == last; {
 			in.whole--
@@ -101,7 +112,9 @@ func (in *Input) close() {
 	if !in.Timed() {
 		in.out.Time = in.times
 	}
-	in.queue.Pop(n)
+	if in.queue.Pop(n); len(in.turns) > 0 {
+		in.spent += n
+	}
 }
 
 // head returns the key of a timed input's next step and true, or else the least
@@ -141,6 +154,9 @@ func (in *Input) take(k key, s vec.Stamp) int {
 // causeAt returns the cause of the input's rows in step s, or Tick if it had
 // none. s must not go back within a round.
 func (in *Input) causeAt(s vec.Stamp) int64 {
+	if in.aside {
+		return Tick
+	}
 	for in.trace < in.out.N && in.out.Stamp(in.trace).Before(s) {
 		in.trace++
 	}

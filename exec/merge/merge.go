@@ -21,11 +21,13 @@ import (
 // while one input is ahead, and a comparison for each input where they take turns.
 type Merge struct {
 	inputs  []*Input
+	asides  []*Input
 	origins []catalog.ID
 	clocked bool
 	cut     key
 
 	now     int64
+	turn    int64
 	through vec.Stamp
 	waiting *Input
 	before  []int // each input's place before a tick that may have to be put back
@@ -49,6 +51,9 @@ func New(origins []catalog.ID) *Merge {
 // Clocked reports whether the query runs on arrival time alone. An instant's
 // ticks then come before its events, as a step of their own.
 func (m *Merge) Clocked() bool { return m.clocked }
+
+// Origins returns the origins in the order in which they take a tie.
+func (m *Merge) Origins() []catalog.ID { return m.origins }
 
 // CutAt makes the query's time stop at now, after that instant's events.
 func (m *Merge) CutAt(now int64) { m.cut.time = now }
@@ -89,7 +94,7 @@ func (m *Merge) Queued() (time int64, ok bool) {
 // time has moved. Each input's Taken then has its rows.
 func (m *Merge) Take(horizon int64, limit int) bool {
 	m.open()
-	start, rows, closing := m.through, 0, false
+	start, rows, closing, closed := m.through, 0, false, false
 	for rows < limit && !closing {
 		k, from, ready := m.least()
 		if !ready || k.time > horizon {
@@ -101,10 +106,18 @@ func (m *Merge) Take(horizon int64, limit int) bool {
 				break
 			}
 		}
-		rows += n
-		closing = k.rank == rankClose || m.through == start
+		if rows += n; len(m.asides) > 0 {
+			m.takeAsides()
+		}
+		closed = k.rank == rankClose
+		closing = closed || m.through == start
 	}
-	m.passTime(horizon)
+	// What comes of a close is stamped with the round's end, so that must be the close.
+	if !closed {
+		if m.passTime(horizon); len(m.asides) > 0 {
+			rows += m.flushAsides()
+		}
+	}
 	m.close()
 	return rows > 0 || closing || m.through != start
 }
@@ -353,21 +366,23 @@ func (m *Merge) Size() (rows, bytes int) {
 func (m *Merge) Snapshot(w *snap.Writer) {
 	w.Int(m.now)
 	w.Stamp(m.through)
+	w.Int(m.turn)
 	for _, in := range m.inputs {
 		in.queue.Snapshot(w)
 		w.Int(in.progress.Time)
 		w.Ints(in.progress.Open)
 		w.Bool(in.progress.Closed)
 		w.Bool(in.ended)
+		w.Ints(in.turns[in.spent:])
 	}
 }
 
 // Restore reads a snapshot into a new merge of the same inputs.
 func (m *Merge) Restore(r *snap.Reader) {
-	m.now, m.through = r.Int(), r.Stamp()
+	m.now, m.through, m.turn = r.Int(), r.Stamp(), r.Int()
 	for _, in := range m.inputs {
 		in.queue.Restore(r)
 		in.progress = Progress{Time: r.Int(), Open: r.Ints(), Closed: r.Bool()}
-		in.ended = r.Bool()
+		in.ended, in.turns = r.Bool(), r.Ints()
 	}
 }

@@ -64,7 +64,7 @@ func (b *binder) fromItem(item cql.TableExpr, at reach) source {
 	case *cql.Join:
 		return b.join(item, at)
 	case *cql.Gate:
-		unsupported(item.Pos(), "GATED BY", "Join to the control stream's [ROWS 1] window, and filter on it.")
+		return b.gate(item, at)
 	case *cql.MatchRecognize:
 		unsupported(item.Pos(), "MATCH_RECOGNIZE", "Compare neighbouring events with lag() over a window.")
 	}

@@ -24,7 +24,7 @@ type pairing struct {
 
 func (b *binder) join(j *cql.Join, at reach) source {
 	if j.Mode != "" {
-		unsupported(j.Pos(), string(j.Mode)+" JOIN", "Join to a window, such as [PARTITION BY key ROWS 1].")
+		return b.streamJoin(j, at)
 	}
 	left := b.fromItem(j.Left, at)
 	next := at.after(left)
@@ -42,7 +42,15 @@ func (b *binder) join(j *cql.Join, at reach) source {
 	} else {
 		p.cond, merged = b.using(j, &src.namespace, left.columns, right.columns)
 	}
-	if len(subqueries.steps) > 0 {
+	var stream relation
+	banded := left.isStream() && right.isStream() && len(subqueries.steps) == 0
+	if banded {
+		stream, banded = b.banded(left.node, right.node, p.kind, p.cond.Conjuncts())
+	}
+	if banded {
+		src.relation = stream
+		src.retime(stream.time)
+	} else if len(subqueries.steps) > 0 {
 		src.relation = b.combineOnSubqueries(left.relation, right.relation, p, &subqueries, j.On.Pos())
 	} else {
 		src.relation = b.combine(left.relation, right.relation, p)

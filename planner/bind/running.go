@@ -6,13 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/planner/plan"
-	"github.com/freshet-sql/freshet/windows"
 )
 
 const windowHint = "Give the stream a window, such as [RANGE 1 HOUR], and the function sees all that it holds."
@@ -174,81 +172,4 @@ func (r *running) micros(v datetime.Interval, key types.Type, pos int) *big.Int 
 	}
 	n := big.NewInt(int64(v.Days))
 	return n.Add(n.Mul(n, big.NewInt((24*time.Hour).Microseconds())), big.NewInt(v.Micros))
-}
-
-// timeUnit returns the nanoseconds that e counts if it is the time of each event
-// of a stream, and otherwise 0. Any time but an integer counts microseconds, as
-// an interval does.
-func (b *binder) timeUnit(stream plan.Node, e *expr.Expr) int64 {
-	switch {
-	case e.Op == expr.OpStepTime:
-		return int64(time.Microsecond)
-	case e.IsCast() && widens(e.Args[0].Type, e.Type):
-		return b.timeUnit(stream, e.Args[0])
-	case e.Op != expr.OpColumn:
-		return 0
-	}
-	at := slices.Index(plan.IDs(stream.Columns()), e.Column)
-	if at < 0 {
-		return 0
-	}
-	switch n := stream.(type) {
-	case *plan.Scan:
-		return b.columnUnit(n.Object, n.Ordinals[at])
-	case *plan.Project:
-		return b.timeUnit(n.Input, n.Bindings[at].Expr)
-	case *plan.Union:
-		units := each(n.Parts, func(part plan.Node) int64 { return b.timeUnit(part, part.Columns()[at].Ref()) })
-		if slices.Min(units) != slices.Max(units) {
-			return 0
-		}
-		return units[0]
-	}
-	if !passesAtOnce(stream) {
-		return 0
-	}
-	return b.timeUnit(plan.InputsOf(stream)[0], e)
-}
-
-// widens reports whether a cast is one that a RANGE frame makes of its key.
-func widens(from, to types.Type) bool {
-	from = from.Base()
-	return from == to || from.IsInteger() && to == types.Int8 ||
-		from == types.Date && to == types.Timestamp || from == types.Time && to == types.Interval
-}
-
-// passesAtOnce reports whether a row of n's first input gives rows only at its own time.
-func passesAtOnce(n plan.Node) bool {
-	switch n := n.(type) {
-	case *plan.Filter, *plan.Expand, *plan.Running:
-		return true
-	case *plan.Window:
-		return n.Spec.Kind == windows.Unbounded || n.Spec.Kind == windows.Range
-	case *plan.ToStream:
-		return n.Emit == plan.Istream
-	case *plan.Join:
-		return n.Probe
-	case *plan.Apply:
-		return n.Probe
-	}
-	return false
-}
-
-// columnUnit is timeUnit for a column of an object. That of a derived stream is
-// its time if its query hands on the time of its input.
-func (b *binder) columnUnit(o *catalog.Object, ordinal int) int64 {
-	switch {
-	case o.Kind != catalog.Stream:
-		return 0
-	case o.Query != nil:
-		aside := newBinder(b.opts)
-		aside.continuous = true
-		r := aside.view(o, columnNames(o), 0)
-		return aside.timeUnit(r.node, r.cols[ordinal].Ref())
-	case o.Timing == nil || o.Timing.Column != ordinal:
-		return 0
-	case o.Columns[ordinal].Type.IsInteger():
-		return o.Timing.Unit
-	}
-	return int64(time.Microsecond)
 }

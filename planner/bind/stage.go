@@ -118,6 +118,7 @@ func (b *binder) attach(r *relation, s *stage) {
 
 // filter keeps the rows of r that meet a condition, whose subqueries are in s.
 func (b *binder) filter(r *relation, s *stage, cond *expr.Expr) {
+	cond = b.findBands(r, s, cond)
 	b.attach(r, s)
 	r.node = &plan.Filter{Input: r.node, Cond: cond}
 }

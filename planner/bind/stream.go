@@ -114,7 +114,7 @@ func (b *binder) timings(n plan.Node) []*catalog.Timing {
 	plan.Walk(n, func(n plan.Node) bool {
 		scan, ok := n.(*plan.Scan)
 		switch {
-		case !ok:
+		case !ok || scan.Aside:
 		case scan.Object.Timing != nil:
 			found = append(found, scan.Object.Timing)
 		default:

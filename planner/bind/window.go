@@ -19,7 +19,7 @@ var periods = map[cql.Unit]windows.Period{
 // windowed binds an item of FROM that has brackets after it.
 func (b *binder) windowed(w *cql.Windowed, at reach) (src source) {
 	b.continuously(func() {
-		src = b.fromItem(w.Source, reach{&scope{parent: at.outer, sealed: true}, &scope{parent: at.lateral, sealed: true}})
+		src = b.fromItem(w.Source, at.sealed())
 		if src.instant != nil && src.instant.joined {
 			src.instant = nil // what joining once gives is a stream again
 		}
@@ -27,7 +27,7 @@ func (b *binder) windowed(w *cql.Windowed, at reach) (src source) {
 			fail(notStream(w))
 		}
 		for _, s := range w.Samplers {
-			unsupported(s.Pos(), "a sampler", "Use a window, such as [ROWS 1 SLIDE 10].")
+			b.sample(&src, s)
 		}
 		if w.Window != nil {
 			b.window(&src, w.Window)

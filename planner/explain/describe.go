@@ -47,7 +47,7 @@ func describe(n plan.Node) (string, details) {
 	var d details
 	switch n := n.(type) {
 	case *plan.Scan:
-		return fmt.Sprintf("Scan %s %s", n.Object.Kind, n.Object.Name), d.with("Columns", names(n.Cols))
+		return fmt.Sprintf("Scan %s %s", n.Object.Kind, n.Object.Name), d.with("Columns", names(n.Columns()))
 	case *plan.Values:
 		return "Values", d.with("Rows", fmt.Sprint(len(n.Rows)))
 	case *plan.Filter:
@@ -73,6 +73,10 @@ func describe(n plan.Node) (string, details) {
 		return emitNames[n.Emit], d.ordering(nil, n.Order).with("Difference", names(difference))
 	case *plan.Join:
 		return join(n), d.with("Keys", list(n.Keys, func(k plan.JoinKey) string { return k.Cond().String() })).expr("Condition", n.Cond)
+	case *plan.StreamJoin:
+		return streamJoin(n)
+	case *plan.Sample:
+		return sample(n.Spec), d.ordering(n.Partition, nil)
 	case *plan.Aggregate:
 		return strings.TrimSpace("Aggregate " + list(n.Calls, aggregate)), d.with("Group", list(n.Keys, binding))
 	case *plan.Running:

@@ -12,14 +12,22 @@ import (
 // state says what a node keeps in a continuous query and what bounds that, or
 // nothing if it keeps nothing. strategy is that of the aggregation above it.
 func state(n plan.Node, strategy plan.Strategy) string {
-	kept := kept(n, strategy)
+	var what, limit string
+	switch n := n.(type) {
+	case *plan.StreamJoin:
+		what, limit = streamJoinState(n)
+	case *plan.Sample:
+		what, limit = sampleState(n.Spec)
+	default:
+		what, limit = kept(n, strategy), bound(n)
+	}
 	switch {
-	case kept == "":
+	case what == "":
 		return ""
 	case plan.Unbounded(n):
-		return kept + "; unbounded"
+		return what + "; unbounded"
 	}
-	return kept + "; bounded by " + bound(n)
+	return what + "; bounded by " + limit
 }
 
 func kept(n plan.Node, strategy plan.Strategy) string {

@@ -86,10 +86,14 @@ type Scan struct {
 	// Position orders scans as the query's text does, with views written out.
 	// Of two events at one time, that of the later scan goes first.
 	Position int
+	// Aside is set for a stream or a view that does not count for the query's time.
+	// Its rows go in the order of the log, and Time has the times of its events.
+	Aside bool
+	Time  Column
 }
 
 // Columns implements Node.
-func (n *Scan) Columns() []Column { return n.Cols }
+func (n *Scan) Columns() []Column { return with(n.Cols, n.Time) }
 
 // Inputs implements Node.
 func (n *Scan) Inputs() []*Node { return nil }

@@ -15,6 +15,8 @@ func AppendOnly(n Node) bool {
 	switch n := n.(type) {
 	case *Scan:
 		return n.Object.Kind == catalog.Stream
+	case *StreamJoin, *Sample:
+		return true
 	case *ToStream:
 		return n.Emit != Net
 	case *Window:
@@ -73,6 +75,10 @@ func Unbounded(n Node) bool {
 		return Grows(n.Right) || !n.Probe && Grows(n.Left)
 	case *Running:
 		return n.unbounded()
+	case *StreamJoin:
+		return n.KeepsKeys()
+	case *Sample:
+		return n.KeepsKeys()
 	case *Over, *Bounds:
 		return Grows(n)
 	}

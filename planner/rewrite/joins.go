@@ -9,16 +9,8 @@ import (
 
 // joinKey returns cond as an equality of an expression of each side, if it is one.
 func joinKey(cond *expr.Expr, left, right columnSet) (plan.JoinKey, bool) {
-	comparison := cond.Comparison()
-	if comparison != expr.Eq && comparison != expr.NotDistinct || isVolatile(cond) {
-		return plan.JoinKey{}, false
-	}
-	a, b := cond.Args[0], cond.Args[1]
-	if !right.meets(b) || !left.covers(a) {
-		a, b = b, a
-	}
-	key := plan.JoinKey{Left: a, Right: b, NullsMatch: comparison == expr.NotDistinct}
-	return key, left.covers(a) && right.covers(b) && right.meets(b)
+	key, ok := plan.KeyOf(cond, left.has, right.has)
+	return key, ok && !isVolatile(cond)
 }
 
 // setCondition divides conds between the keys of n and its residual condition.

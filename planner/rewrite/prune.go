@@ -15,7 +15,7 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		n.Ordinals = keepAt(n.Ordinals, n.Cols, needed)
-		n.Cols = needed.only(n.Cols)
+		n.Cols, n.Time = needed.only(n.Cols), optional(n.Time, needed)
 	case *plan.Values:
 		for i, row := range n.Rows {
 			n.Rows[i] = keepAt(row, n.Cols, needed)
@@ -39,6 +39,11 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 			n.Start, n.End = plan.Column{}, plan.Column{}
 		}
 		below = setOf(n.Keep)
+	case *plan.StreamJoin:
+		// Only all its columns tell which of a key's rows has left, and so which is latest.
+		if below = maps.Clone(needed); !plan.AppendOnly(n.Right) {
+			maps.Copy(below, setOf(n.Right.Columns()))
+		}
 	case *plan.ToStream:
 		if n.Op = optional(n.Op, needed); n.Emit != plan.Rstream && len(n.Difference) == 0 && plan.AppendOnly(n.Input) {
 			n.Output = needed.only(n.Output)

@@ -34,6 +34,8 @@ func (p pusher) push(n plan.Node, conds []*expr.Expr) plan.Node {
 	switch n := n.(type) {
 	case *plan.Join:
 		return filtered(p.pushJoin(n, conds), fixed)
+	case *plan.StreamJoin:
+		conds = p.pushStreamJoin(n, conds)
 	case *plan.Window:
 		conds = p.pushWindow(n, conds)
 	case *plan.Union:
@@ -191,8 +193,11 @@ func isInstant(n *plan.Window) bool { return n.Spec.Kind == windows.Range && n.S
 
 // joins reports whether n is a join, but for filters and projections.
 func joins(n plan.Node) bool {
-	_, ok := beneathRowwise(n).(*plan.Join)
-	return ok
+	switch beneathRowwise(n).(type) {
+	case *plan.Join, *plan.StreamJoin:
+		return true
+	}
+	return false
 }
 
 // beneathRowwise returns the first node from n down that is not a filter or a

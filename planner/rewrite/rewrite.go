@@ -152,6 +152,16 @@ func noteUnbounded(p *plan.Plan) {
 		notice.Detail = "OVER with PARTITION BY keeps something for every key that it has ever seen."
 		notice.Hint = "If keys keep changing, let idle ones go with a frame such as RANGE INTERVAL '1 day' PRECEDING."
 	}
+	plan.Walk(root, func(n plan.Node) bool {
+		switch n.(type) {
+		case *plan.StreamJoin, *plan.Sample:
+			if plan.Unbounded(n) {
+				notice.Detail = "A lookup or as-of join, a gate or a sampler may keep something for every key that it has ever seen."
+				notice.Hint = "That is little unless keys keep changing. An as-of join lets idle ones go with AND r.ts > l.ts - INTERVAL '1 hour'."
+			}
+		}
+		return true
+	})
 	if keys {
 		notice.Detail = "A partitioned count window keeps rows for every key that it has ever seen."
 		notice.Hint = "If keys keep changing, let idle ones go with a range: [PARTITION BY k ROWS n RANGE 1 DAY]."
@@ -173,9 +183,7 @@ func setOf(columns []plan.Column) columnSet {
 func (s columnSet) has(id expr.ColumnID) bool { return s[id] }
 
 // covers reports whether e reads no column but those of s.
-func (s columnSet) covers(e *expr.Expr) bool {
-	return e.Find(func(e *expr.Expr) bool { return e.Op == expr.OpColumn && !s[e.Column] }) == nil
-}
+func (s columnSet) covers(e *expr.Expr) bool { return plan.Within(e, s.has) }
 
 // meets reports whether e reads a column of s.
 func (s columnSet) meets(e *expr.Expr) bool {

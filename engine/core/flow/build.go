@@ -120,11 +120,11 @@ func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) er
 	for _, in := range q.run.Inputs() {
 		q.inputs = append(q.inputs, s.nodes[in.Object.ID])
 	}
-	out, position := q.out, s.position
+	out, turn := q.out, s.turn()
 	out.object.Origins = slices.Clone(q.run.Origins())
 	q.emit = func(b *vec.Batch) {
 		if b.N > 0 {
-			out.store(b, position)
+			out.store(b, turn)
 		}
 	}
 	q.clocked, q.eager = len(out.object.Origins) == 0 || Clocked(out.object), true

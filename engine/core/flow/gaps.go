@@ -87,6 +87,13 @@ func (t tracer) node(n plan.Node, r reach, held bool) {
 		t.node(n.Left, reach{since: r.since}, held || !n.Probe)
 		t.node(n.Right, reach{since: r.since}, true)
 		return
+	case *plan.StreamJoin:
+		left, right := t.streamJoin(n, r)
+		t.node(n.Left, left, held)
+		t.node(n.Right, right, !plan.AppendOnly(n.Right))
+		return
+	case *plan.Sample:
+		r = everything
 	case *plan.ToStream:
 		r.rows, held = 0, n.Emit == plan.Net
 	case *plan.TopN:
@@ -109,6 +116,25 @@ func (t tracer) node(n plan.Node, r reach, held bool) {
 	for _, in := range n.Inputs() {
 		t.node(*in, r, held)
 	}
+}
+
+// streamJoin returns the reach of a join's inputs.
+func (t tracer) streamJoin(n *plan.StreamJoin, r reach) (left, right reach) {
+	if n.Matching == plan.Positional {
+		return everything, everything
+	}
+	left, right = reach{since: r.since}, everything
+	now := min(t.now, r.since)
+	if n.Matching == plan.InBand {
+		// An event that is padded from now on met its partners up to a band ago.
+		span := max(n.Band.High, 0) + max(-n.Band.Low, 0)
+		left = reach{since: order.Earlier(now, span)}
+		return left, left
+	}
+	if n.Matching == plan.AsOf && n.Band.Low != plan.NoLow {
+		right = reach{since: order.Earlier(now, max(-n.Band.Low, 0))}
+	}
+	return left, right
 }
 
 // window returns the reach of a window's input.

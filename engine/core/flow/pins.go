@@ -137,6 +137,9 @@ type eventReader struct {
 
 func (r *eventReader) Next() (*vec.Batch, error) { return r.reader.Next(), nil }
 
+// Turns implements exec.Logged.
+func (r *eventReader) Turns(dst []int64) []int64 { return r.reader.Positions(dst) }
+
 type rowReader struct {
 	*pinned
 	reader *state.Pinned

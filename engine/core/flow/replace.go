@@ -62,7 +62,7 @@ func (s *State) swap(q *Query, afresh bool) {
 	switch {
 	case o.Kind != catalog.Stream || seamless:
 	case sameColumns:
-		n.takeHistory(built, s.position)
+		n.takeHistory(built, s.turn())
 	default:
 		n.endCursors(ended(o, sqlerr.ObjectNotInPrerequisiteState, "was replaced"))
 		n.history, n.cursors = built.history, nil
@@ -87,12 +87,12 @@ func (s *State) swap(q *Query, afresh bool) {
 
 // takeHistory puts another node's events in the place of n's. Their numbers go
 // on from n's, so that no subscriber sees one twice.
-func (n *node) takeHistory(from *node, position int64) {
+func (n *node) takeHistory(from *node, turn int64) {
 	n.history.Clear()
 	var view vec.Batch
 	for seq := from.history.First(); seq < from.history.Next(); seq += int64(view.N) {
 		from.history.Read(&view, seq, vec.ChunkRows)
-		n.store(&view, position)
+		n.store(&view, turn)
 	}
 	n.release()
 }

@@ -37,6 +37,7 @@ type State struct {
 	nodes   map[catalog.ID]*node
 
 	position int64 // of the last entry, from 1
+	part     int64 // how many of its parts have been settled
 	clock    int64
 	arrival  int64 // the number of the next arrival-time event or table change
 
@@ -100,16 +101,18 @@ func (s *State) Table(id catalog.ID) *table.Table { return s.nodes[id].rows }
 // Apply makes the next entry happen. When it returns, every query has run as
 // far as it can.
 func (s *State) Apply(e *journal.Entry) {
-	s.position++
+	s.position, s.part = s.position+1, 0
 	s.moveClock(e.Clock)
 	if len(e.Changes) > 0 {
 		s.changeTables(e.Changes)
 		s.settle()
 	}
 	for i := range e.Events {
+		s.part++
 		s.addEvents(&e.Events[i])
 		s.settle()
 	}
+	s.part++
 	for _, f := range e.Frontiers {
 		s.moveFrontier(f)
 	}
@@ -125,6 +128,13 @@ func (s *State) Apply(e *journal.Entry) {
 	s.applyDDL(e)
 	s.settle()
 }
+
+// partBits is the room that a turn has for the parts of an entry.
+const partBits = 16
+
+// turn places what is happening in the log, more finely than the position does:
+// the events that one entry gives to several streams reach queries one after another.
+func (s *State) turn() int64 { return s.position<<partBits | min(s.part, 1<<partBits-1) }
 
 func (s *State) moveClock(clock int64) {
 	if clock <= s.clock {
@@ -168,16 +178,16 @@ func (s *State) deliverRows(n *node, rows *vec.Chunk, step vec.Stamp, sign int8)
 }
 
 // store keeps a batch of a node's rows.
-func (n *node) store(b *vec.Batch, position int64) {
+func (n *node) store(b *vec.Batch, turn int64) {
 	switch {
 	case n.history == nil:
 		n.rows.Apply(b)
 	case n.object.Policy.RetainBytes == 0 && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
 		n.history.Skip(b)
 	default:
-		n.history.Append(b, position)
+		n.history.Append(b, turn)
 		for _, c := range n.cursors {
-			c.note(history.Size(b), position)
+			c.note(history.Size(b), turn>>partBits)
 		}
 	}
 }
@@ -187,7 +197,7 @@ func (s *State) emit(n *node, b *vec.Batch) {
 	if b.N == 0 {
 		return
 	}
-	n.store(b, s.position)
+	n.store(b, s.turn())
 	s.grow(n)
 	s.deliver(n, b)
 }

@@ -20,7 +20,7 @@ func (h *History) Pin() *Pinned {
 	p := &Pinned{first: h.first, next: h.next, dropped: h.dropped}
 	if n := len(h.segments); n > 0 {
 		last := h.segments[n-1]
-		p.full, p.last.first = h.segments[:n-1], last.first
+		p.full, p.last.first, p.last.entries = h.segments[:n-1], last.first, last.entries
 		p.last.rows.ViewChanges(&last.rows, 0, last.rows.N)
 	}
 	return p
@@ -69,4 +69,20 @@ func (r *Reader) Next() *vec.Batch {
 	r.out.ShareMarks(&r.view)
 	r.seq += int64(r.view.N)
 	return &r.out
+}
+
+// Positions returns the position with which each event that Next last gave was
+// appended, in dst's memory if there is room.
+func (r *Reader) Positions(dst []int64) []int64 {
+	first := r.seq - int64(r.view.N)
+	entries := r.pinned.segment(first).entries
+	at := sort.Search(len(entries), func(i int) bool { return entries[i].first > first }) - 1
+	dst = vec.Sized(dst, r.view.N)
+	for i := range dst {
+		if at+1 < len(entries) && entries[at+1].first == first+int64(i) {
+			at++
+		}
+		dst[i] = entries[at].position
+	}
+	return dst
 }
