@@ -138,6 +138,8 @@ type Query struct {
 	// Zone is the creator's time zone.
 	Zone    string
 	History History
+	// Live is set if freshet.live made the view, and so may replace it.
+	Live bool
 }
 
 // History says what a continuous query makes of events from before it began.

@@ -30,7 +30,7 @@ func (s *schema) RelationNames() []string                      { return s.cat.Na
 
 func (s *schema) Call(call planner.TableCall) (*catalog.Object, error) {
 	if call.Name == "live" {
-		return nil, sqlerr.Unsupported("freshet.live", "Use CREATE MATERIALIZED VIEW, and select from the view.")
+		return nil, sqlerr.Unsupported("freshet.live in a definition", "Select from freshet.live first, and then name its view here.")
 	}
 	for _, earlier := range s.read {
 		if earlier.same(call) {

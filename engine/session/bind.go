@@ -30,11 +30,6 @@ func (s *Session) Bind(ctx context.Context, name string, st *Statement, args [][
 	if err := checkFormats(argFormats, len(args), "parameter"); err != nil {
 		return nil, err
 	}
-	if st.columns != nil {
-		if err := checkFormats(resultFormats, len(st.columns), "result"); err != nil {
-			return nil, err
-		}
-	}
 	if p, err = s.newPortal(ctx, name, st); err != nil {
 		return nil, err
 	}
@@ -42,7 +37,13 @@ func (s *Session) Bind(ctx context.Context, name string, st *Statement, args [][
 	if slices.Contains(resultFormats, binaryFormat) {
 		p.formats = slices.Clone(resultFormats)
 	}
-	if p.env.Params, err = readArgs(st.params, args, argFormats, &p.env); err != nil {
+	if p.env.Params, err = readArgs(st.params, args, argFormats, &p.env); err == nil && st.undescribed {
+		err = p.describeBound(ctx)
+	}
+	if err == nil && p.columns != nil {
+		err = checkFormats(resultFormats, len(p.columns), "result")
+	}
+	if err != nil {
 		s.ClosePortal(name)
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (p *Portal) explained(ctx context.Context, stmt cql.Statement, analyze bool
 
 func (p *Portal) explainQuery(ctx context.Context, q *cql.Query, mode planner.Mode, analyze bool) ([]string, error) {
 	o := p.planning()
-	o.Mode = mode
+	o.Mode, o.Schema = mode, p.session.schema(&p.env, analyze)
 	planned, err := planner.Query(q, o)
 	switch {
 	case err != nil:
@@ -116,7 +116,9 @@ func (p *Portal) explainWrite(stmt cql.Statement, analyze bool) ([]string, error
 	if analyze {
 		return nil, sqlerr.Unsupported("EXPLAIN ANALYZE of "+verb, "Leave out ANALYZE, or analyze the query that finds the rows.").At(stmt.Pos())
 	}
-	w, err := planner.Modify(stmt, p.planning())
+	o := p.planning()
+	o.Schema = p.session.schema(&p.env, false)
+	w, err := planner.Modify(stmt, o)
 	if err != nil {
 		return nil, err
 	}

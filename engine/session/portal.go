@@ -278,7 +278,7 @@ func (p *Portal) placed(err error) error {
 }
 
 func (p *Portal) planning() planner.Options {
-	return planner.Options{Schema: p.session.core.Schema(), Env: &p.env, Params: p.params}
+	return planner.Options{Schema: p.session.schema(&p.env, true), Env: &p.env, Params: p.params}
 }
 
 // yield has the statement return rows, which its tag counts.

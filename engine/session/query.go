@@ -6,21 +6,31 @@ import (
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core"
 	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
+// replans bounds how often a query is planned, while others replace what it reads
+// before it can start.
+const replans = 16
+
 func (p *Portal) query(ctx context.Context, q *cql.Query) error {
-	planned, err := planner.Query(q, p.planning())
-	if err != nil {
-		return err
+	for attempt := 1; ; attempt++ {
+		planned, err := planner.Query(q, p.planning())
+		if err != nil {
+			return err
+		}
+		rows, err := p.once(ctx, planned)
+		if err == nil {
+			p.yield("SELECT", fieldsOf(planned.Root.Columns()), rows)
+			return nil
+		}
+		if sqlerr.From(err).Code != sqlerr.SerializationFailure || attempt == replans {
+			return err
+		}
 	}
-	rows, err := p.once(ctx, planned)
-	if err == nil {
-		p.yield("SELECT", fieldsOf(planned.Root.Columns()), rows)
-	}
-	return err
 }
 
 // oneShot is the source of a plan's rows as of one point of the log. A cursor

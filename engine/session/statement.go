@@ -30,6 +30,9 @@ type Statement struct {
 	columns []types.Field
 	against *catalog.Catalog
 	direct  *directInsert
+	// undescribed is set if its columns depend on its arguments. Parameters whose
+	// types were not given then stay unknown, like literals in quotes.
+	undescribed bool
 }
 
 // NewStatement returns a statement that the caller has parsed from a text.
@@ -117,7 +120,9 @@ func (s *Session) CloseStatement(name string) { delete(s.statements, name) }
 // columns, which are nil if it returns no rows.
 func (s *Session) Describe(ctx context.Context, st *Statement) (params []types.Type, columns []types.Field, err error) {
 	defer s.settle(ctx, &err)
-	err = s.refresh(ctx, st)
+	if err = s.refresh(ctx, st); err == nil && st.undescribed {
+		err = errUndescribed
+	}
 	return st.params, st.columns, err
 }
 
@@ -134,7 +139,11 @@ func (s *Session) refresh(ctx context.Context, st *Statement) error {
 		return nil
 	}
 	env := s.newEnv(ctx)
-	d, err := s.describe(st.tree, planner.Options{Schema: s.core.Schema(), Env: &env, Params: slices.Clone(st.params), Describe: true})
+	schema := s.schema(&env, false)
+	d, err := s.describe(st.tree, planner.Options{Schema: schema, Env: &env, Params: slices.Clone(st.params), Describe: true})
+	if st.undescribed = schema.undescribed; st.undescribed {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -269,15 +278,17 @@ func (p *Portal) adopt(ctx context.Context, stmt *cql.Execute) (*Statement, erro
 		return nil, sqlerr.New(sqlerr.SyntaxError, "wrong number of parameters for prepared statement %q", stmt.Name).
 			WithDetail("Expected %d parameters but got %d.", len(st.params), len(stmt.Args))
 	}
-	values := make([]types.Value, len(stmt.Args))
+	values, params := make([]types.Value, len(stmt.Args)), slices.Clone(st.params)
 	for i, arg := range stmt.Args {
-		v, _, err := planner.Constant(arg, st.params[i], "EXECUTE", p.planning())
+		v, t, err := planner.Constant(arg, st.params[i], "EXECUTE", p.planning())
 		if err != nil {
 			return nil, err
 		}
-		values[i] = v.Clone()
+		if values[i] = v.Clone(); params[i] == types.Unknown {
+			params[i] = t
+		}
 	}
-	p.params, p.env.Params, p.borrowed = st.params, values, true
+	p.params, p.env.Params, p.borrowed = params, values, true
 	return st, nil
 }
 

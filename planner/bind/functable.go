@@ -139,6 +139,10 @@ func (b *binder) tableCall(x *cql.Call) TableCall {
 	call := TableCall{Name: x.Name.Name}
 	for _, arg := range x.Args {
 		named, ok := arg.(*cql.NamedArg)
+		if !ok && call.Name == "live" && b.unbound(arg) {
+			call.Args, call.Unbound = append(call.Args, ""), append(call.Unbound, len(call.Args))
+			continue
+		}
 		if !ok {
 			call.Args = append(call.Args, b.constantText(arg, call.Name))
 			continue

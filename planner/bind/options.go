@@ -31,6 +31,9 @@ type TableCall struct {
 	Name string
 	// Args is the path of a file, or the name and the query of a live view.
 	Args []string
+	// Unbound are the places of those Args of a live view that are left empty,
+	// because they need a parameter and the statement is only described.
+	Unbound []int
 	// Options are the named arguments, each name once. A file's have the
 	// statement's time zone as "timezone", unless the text gives one.
 	Options []cql.Option

@@ -87,6 +87,9 @@ func (s *State) Pin(p *plan.Plan) (*Pins, error) {
 
 // readsAs reports whether a plan made for an earlier definition still holds.
 func readsAs(o, earlier *catalog.Object) bool {
+	if earlier.Query != nil && earlier.Query.Live && o.Query != earlier.Query {
+		return false // its reader asked for a query, and not just for a name
+	}
 	n := len(earlier.Columns)
 	return len(o.Columns) >= n && slices.Equal(o.Types()[:n], earlier.Types()) && slices.Equal(o.Origins, earlier.Origins)
 }
