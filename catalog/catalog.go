@@ -20,17 +20,22 @@ const (
 // Catalog is all the definitions at one point of the log. It never changes:
 // With and Without return new ones. The zero Catalog is empty.
 type Catalog struct {
-	objects []*Object // by ID
-	named   map[qualified]*Object
-	lastID  ID
+	objects  []*Object // by ID
+	named    map[qualified]*Object
+	routines map[string][]*Object
+	lastID   ID
 }
 
 type qualified struct{ schema, name string }
 
 func newCatalog(objects []*Object, lastID ID) *Catalog {
-	c := &Catalog{objects: objects, named: make(map[qualified]*Object, len(objects)), lastID: lastID}
+	c := &Catalog{objects: objects, named: make(map[qualified]*Object, len(objects)), routines: map[string][]*Object{}, lastID: lastID}
 	for _, o := range objects {
-		c.named[qualified{o.Schema, o.Name}] = o
+		if o.Routine != nil {
+			c.routines[o.Name] = append(c.routines[o.Name], o)
+		} else {
+			c.named[qualified{o.Schema, o.Name}] = o
+		}
 		c.lastID = max(c.lastID, o.ID)
 	}
 	return c
@@ -101,13 +106,14 @@ func (c *Catalog) Resolve(name cql.ObjectName) (*Object, error) {
 		At(name.Pos()).Suggest(written, c.Names())
 }
 
-// Names returns every object's name, as a statement would write it.
+// Names returns every relation's name, as a statement would write it.
 func (c *Catalog) Names() []string {
-	names := make([]string, len(c.objects))
-	for i, o := range c.objects {
-		names[i] = o.Name
+	var names []string
+	for _, o := range c.objects {
 		if o.Schema != Public {
-			names[i] = o.Schema + "." + o.Name
+			names = append(names, o.Schema+"."+o.Name)
+		} else if o.Routine == nil {
+			names = append(names, o.Name)
 		}
 	}
 	return names
@@ -121,7 +127,7 @@ func (c *Catalog) OfKind(kind cql.ObjectKind) []*Object {
 			list = append(list, o)
 		}
 	}
-	slices.SortFunc(list, func(a, b *Object) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(list, func(a, b *Object) int { return cmp.Compare(a.Name, b.Name) })
 	return list
 }
 

@@ -10,6 +10,8 @@ import (
 func (c *Catalog) Definition(o *Object) string {
 	text := "CREATE " + string(o.Kind.Keyword()) + " " + cql.QuoteIdent(o.Name)
 	switch {
+	case o.Routine != nil:
+		return c.routineDefinition(o)
 	case o.Kind == Source:
 		return text + " INTO " + cql.QuoteIdent(c.ByID(o.Into).Name) + withOptions(o.Options)
 	case o.Query == nil:
@@ -26,15 +28,20 @@ func (c *Catalog) Definition(o *Object) string {
 }
 
 // QueryText returns a stored query, with the names that its relations have now.
-func (c *Catalog) QueryText(q *Query) string {
-	text := cql.Format(q.Body)
+func (c *Catalog) QueryText(q *Query) string { return c.text(q.Body, q.Refs) }
+
+func (c *Catalog) text(stmt cql.Statement, refs map[string]Ref) string {
+	text := cql.Format(stmt)
 	copied, err := cql.Parse(text)
 	if err != nil {
 		return text
 	}
 	cql.Inspect(copied[0].Statement, func(n cql.Node) bool {
-		if t, ok := n.(*cql.TableRef); ok {
-			c.followRename(t, q.Refs)
+		switch n := n.(type) {
+		case *cql.TableRef:
+			c.followRename(n, refs)
+		case *cql.Call:
+			n.Name.Name = c.calledNow(n.Name.Name, refs)
 		}
 		return true
 	})

@@ -29,6 +29,8 @@ const (
 	Source
 	Sink
 	Router
+	Function
+	Aggregate
 )
 
 // Object is one definition. Once in a catalog it never changes: ALTER makes a
@@ -57,6 +59,8 @@ type Object struct {
 	Timing *Timing
 	// Query is set for a view, a materialized view and a derived stream.
 	Query *Query
+	// Routine is set for a function and an aggregate.
+	Routine *Routine
 	// Origins are the base streams whose events move this object's time, in the
 	// order in which they take a tie. Arrival stands for all that run on arrival
 	// time. A table has none, and neither has a view of tables alone.
@@ -155,7 +159,7 @@ const (
 	NoHistory
 )
 
-// Ref is a relation as a query's creator saw it.
+// Ref is a relation or a routine as a query's creator saw it.
 type Ref struct {
 	ID      ID
 	Columns []string
@@ -165,6 +169,7 @@ var kindNames = [...]cql.ObjectKind{
 	Stream: cql.StreamObject, Table: cql.TableObject, View: cql.ViewObject,
 	MaterializedView: cql.MaterializedViewObject, Cache: cql.CacheObject,
 	Source: cql.SourceObject, Sink: cql.SinkObject, Router: cql.RouterObject,
+	Function: cql.FunctionObject, Aggregate: cql.AggregateObject,
 }
 
 // KindOf returns the kind that statements spell so, or 0 if there is none.
@@ -210,6 +215,9 @@ func (o *Object) Column(name string) int {
 
 // Needs reports whether o names the given object in its definition.
 func (o *Object) Needs(id ID) bool {
+	if o.Routine != nil {
+		return Names(o.Routine.Refs, id)
+	}
 	if o.Query == nil {
 		return o.Kind == Source && o.Into == id
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	ManualClock bool
 	// Files is the directory under which SQL may read and write files.
 	Files string
+	// Functions are Go functions and aggregates that SQL may call.
+	Functions []Function
 }
 
 // Engine is one database, held in memory. It is safe for concurrent use.
@@ -51,6 +53,9 @@ type Engine struct {
 // Open starts an engine, which must be closed.
 func Open(o Options) (e *Engine, err error) {
 	options := core.Options{ManualClock: o.ManualClock}
+	if options.Native, err = native(o.Functions); err != nil {
+		return nil, exported(err)
+	}
 	if o.Files != "" {
 		if options.Files, err = core.FilesUnder(o.Files); err != nil {
 			return nil, exported(err)

@@ -80,6 +80,7 @@ func (c *Core) openStream(earlier *catalog.Object) (*catalog.Object, order.Front
 // the last object compiled.
 type checker struct {
 	object   *catalog.Object
+	catalog  *catalog.Catalog // has the functions that they call
 	env      funcs.Env
 	programs []*expr.Program
 	batch    vec.Batch
@@ -120,9 +121,10 @@ func (k *checker) check(c *Core, o *catalog.Object, rows *vec.Chunk) error {
 }
 
 func (k *checker) compile(c *Core, o *catalog.Object) error {
-	if k.object == o {
+	if k.object == o && k.catalog == c.Catalog() {
 		return nil
 	}
+	k.catalog = c.Catalog()
 	k.object, k.programs, k.env.Now = nil, nil, order.Micros(c.Now())
 	for _, check := range o.Checks {
 		cond, columns, err := planner.Scalar(check.Cond, o, types.Bool, "CHECK", planner.Options{Schema: c.Schema(), Env: &k.env})

@@ -29,6 +29,7 @@ type Options struct {
 	Log journal.Log
 	// System are relations to answer beside those of schema freshet.
 	System []SystemRelation
+	Native Native
 }
 
 // Result is what a statement that gives no rows has to say.

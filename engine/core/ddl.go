@@ -85,12 +85,19 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		return d.createAs(ctx, s)
 	case *cql.CreateSource:
 		return d.createSource(s)
+	case *cql.CreateFunction:
+		return d.createRoutine(s.Create, catalog.Routine{Function: s})
+	case *cql.CreateAggregate:
+		return d.createRoutine(s.Create, catalog.Routine{Aggregate: s})
 	case *cql.CreateIndex:
 		return d.createIndex(s)
 	case *cql.Alter:
-		o, err := d.find(s.Kind, s.Object.Name, s.IfExists)
+		o, err := d.findRef(s.Kind, s.Object, s.IfExists)
 		if o == nil {
 			return err
+		}
+		if o.Routine != nil {
+			return d.renameRoutine(o, s.Actions)
 		}
 		return d.alter(o, s.Actions)
 	case *cql.Drop:
@@ -136,11 +143,7 @@ func (d *definition) find(kind cql.ObjectKind, name cql.ObjectName, ifExists boo
 	o, err := d.cat.Resolve(name)
 	switch {
 	case wanted == 0 && kind != "":
-		code := sqlerr.UndefinedFunction
-		if kind == cql.IndexObject {
-			code = sqlerr.UndefinedObject
-		}
-		err = sqlerr.New(code, "%s %q does not exist", strings.ToLower(string(kind)), name.Name).At(name.Pos())
+		err = sqlerr.New(sqlerr.UndefinedObject, "%s %q does not exist", strings.ToLower(string(kind)), name.Name).At(name.Pos())
 	case err != nil:
 	case kind != "" && o.Kind != wanted:
 		return nil, define.WrongKind(o, wanted).At(name.Pos()).WithHint("Write %s in place of %s.", o.Kind.Keyword(), kind)
@@ -273,7 +276,7 @@ func (d *definition) checkExisting(old *catalog.Object, def journal.Define) erro
 func (d *definition) drop(s *cql.Drop) error {
 	var ids []catalog.ID
 	for _, ref := range s.Objects {
-		o, err := d.find(s.Kind, ref.Name, s.IfExists)
+		o, err := d.findRef(s.Kind, ref, s.IfExists)
 		if err != nil {
 			return err
 		}
@@ -295,8 +298,12 @@ func (d *definition) drop(s *cql.Drop) error {
 		ids = append(ids, o.ID)
 		d.notify("drop cascades to %s", define.Describe(o))
 	}
-	err := d.sequence(func(e *journal.Entry) error {
-		e.Drops = ids
+	freed, err := d.unconstrained(ids, "drop", s.Cascade)
+	if err != nil {
+		return err
+	}
+	err = d.sequence(func(e *journal.Entry) error {
+		e.Defines, e.Drops = freed, ids
 		return nil
 	})
 	if err == nil {
@@ -306,7 +313,7 @@ func (d *definition) drop(s *cql.Drop) error {
 }
 
 func (d *definition) comment(s *cql.Comment) error {
-	old, err := d.find(s.Kind, s.Object.Name, false)
+	old, err := d.findRef(s.Kind, s.Object, false)
 	if err != nil {
 		return err
 	}

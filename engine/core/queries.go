@@ -79,12 +79,15 @@ func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) 
 	}
 }
 
-// createView defines a view. The running queries that have an earlier one written
-// out in their plans will start again, so they must be able to.
+// createView defines a view or a routine. The running queries that have an earlier
+// one written out in their plans will start again, so they must be able to.
 func (d *definition) createView(o *catalog.Object) error {
 	cat := d.cat.With(o)
 	return d.sequence(func(e *journal.Entry) error {
 		for _, dependant := range cat.Dependants(o.ID) {
+			if dependant.Query == nil {
+				continue
+			}
 			p, _, err := flow.Plan(dependant, d.schemaOf(cat))
 			if err == nil && dependant.Running() {
 				err = d.startable(dependant, p)
@@ -92,7 +95,7 @@ func (d *definition) createView(o *catalog.Object) error {
 			if err != nil {
 				placeless := *sqlerr.From(err)
 				placeless.Position = 0
-				return placeless.WithWhere("%s, which depends on the view", define.Describe(dependant))
+				return placeless.WithWhere("%s, which depends on the %s", define.Describe(dependant), o.Kind)
 			}
 		}
 		e.Defines = []journal.Define{{Object: o}}

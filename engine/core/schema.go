@@ -11,8 +11,9 @@ import (
 
 // schema is a catalog as the planner sees it.
 type schema struct {
-	cat   *catalog.Catalog
-	files *fileStore
+	cat    *catalog.Catalog
+	files  *fileStore
+	native Native
 	// read are the files named so far. One that is named twice is one stream.
 	read []fileCall
 }
@@ -21,7 +22,7 @@ type schema struct {
 func (c *Core) Schema() planner.Schema { return c.schemaOf(c.Catalog()) }
 
 func (c *Core) schemaOf(cat *catalog.Catalog) planner.Schema {
-	return &schema{cat: cat, files: &c.files}
+	return &schema{cat: cat, files: &c.files, native: c.options.Native}
 }
 
 func (s *schema) Relation(schema, name string) *catalog.Object { return s.cat.Find(schema, name) }

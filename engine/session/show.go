@@ -38,7 +38,11 @@ func (p *Portal) show(stmt cql.Statement) error {
 		cells, err = showCreate(s.core.Catalog(), stmt)
 	case *cql.ShowObjects:
 		for _, o := range s.core.Catalog().OfKind(stmt.Kind) {
-			cells = append(cells, o.Name)
+			if o.Routine != nil {
+				cells = append(cells, o.Label())
+			} else {
+				cells = append(cells, o.Name)
+			}
 		}
 	}
 	p.yieldText("SHOW", columns, cells)
@@ -58,6 +62,18 @@ func (s *Session) showSetting(name string) (cells []string, err error) {
 
 func showCreate(cat *catalog.Catalog, stmt *cql.ShowCreate) ([]string, error) {
 	o, err := cat.Resolve(stmt.Name)
+	if routine := stmt.Kind == cql.FunctionObject || stmt.Kind == cql.AggregateObject; routine || err != nil && stmt.Kind == "" {
+		var overloads []string
+		for _, r := range cat.Routines(stmt.Name.Name) {
+			overloads = append(overloads, cat.Definition(r))
+		}
+		if overloads != nil {
+			return overloads, nil
+		}
+		if routine {
+			_, err = define.FindRoutine(cat, catalog.KindOf(stmt.Kind), cql.ObjectRef{Name: stmt.Name})
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func (c clause) aggregateArguments(x *cql.Call) []*expr.Expr {
 }
 
 func (b *binder) resolveAggregate(name string, args []*expr.Expr, pos int) plan.AggCall {
-	f, args, err := aggs.Resolve(&b.resolver, expr.Call{Name: name, Args: args, Pos: pos})
+	f, args, err := b.anyAggregate(expr.Call{Name: name, Args: args, Pos: pos})
 	check(err, pos)
 	return plan.AggCall{Column: b.plan.NewColumn(name, f.Result), Func: f, Direct: args[:f.Direct], Args: args[f.Direct:]}
 }

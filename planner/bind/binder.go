@@ -53,6 +53,11 @@ type binder struct {
 	windows int
 	// mentioned has the parameters that the text uses.
 	mentioned map[int]bool
+
+	// routines are the users' functions and aggregates that have been bound.
+	routines map[catalog.ID]*routine
+	// formals are the parameters of the function whose body this binder binds.
+	formals []plan.Column
 }
 
 // placedScan is a scan and where it would stand if views were written out.

@@ -23,7 +23,7 @@ func (c clause) call(x *cql.Call) *expr.Expr {
 	switch {
 	case x.Over != nil:
 		return c.over(x)
-	case aggs.Is(name):
+	case c.isAggregate(name):
 		return c.aggregate(x)
 	case windowOnly && x.WithinGroup:
 		unsupported(x.Pos(), name+"(…) WITHIN GROUP", "Count the rows that sort before the value, with count(*) FILTER (WHERE …).")
@@ -45,12 +45,12 @@ func (c clause) call(x *cql.Call) *expr.Expr {
 
 // scalar resolves a call of a scalar function. An unknown name may be a misspelt aggregate.
 func (c clause) scalar(call expr.Call) *expr.Expr {
-	e, err := c.resolver.Call(call)
+	e, _, err := c.anyFunction(call)
 	if err == nil {
 		return e
 	}
 	failed := sqlerr.From(err)
-	if failed.Code == sqlerr.UndefinedFunction && len(builtin.Registry().Funcs(call.Name)) == 0 {
+	if failed.Code == sqlerr.UndefinedFunction && len(builtin.Registry().Funcs(call.Name))+len(c.created(call.Name)) == 0 {
 		failed = failed.Suggest(call.Name, slices.Concat(builtin.Registry().Names(), aggs.Names(), slices.Collect(maps.Keys(overFuncs))))
 	}
 	panic(failure{failed})

@@ -156,6 +156,8 @@ func (b *binder) param(x *cql.Param) *expr.Expr {
 	i := x.Number - 1
 	switch {
 	case i < 0 || i >= maxParams:
+	case i < len(b.formals):
+		return b.formals[i].Ref()
 	case b.opts.Describe:
 		if b.mentioned == nil {
 			b.mentioned = map[int]bool{}

@@ -111,7 +111,7 @@ func (c clause) overCall(x *cql.Call) plan.OverCall {
 	case windowOnly:
 		choice := must(c.resolver.Choose(c.arguments(x), f.signatures))
 		return plan.OverCall{Column: c.plan.NewColumn(name, choice.Result), Func: f.kind, Args: choice.Args}
-	case !aggs.Is(name):
+	case !c.isAggregate(name):
 		c.scalar(c.arguments(x)) // a function that does not exist is the better complaint
 		failAt(x.Pos(), sqlerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", name)
 	}

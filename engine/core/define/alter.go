@@ -30,7 +30,7 @@ func Alter(cat *catalog.Catalog, old *catalog.Object, actions []cql.AlterAction,
 // Skipping returns the notice that IF EXISTS or IF NOT EXISTS gives for an error.
 func Skipping(err *sqlerr.Error) sqlerr.Notice {
 	code := sqlerr.SuccessfulCompletion
-	if err.Code == sqlerr.DuplicateTable || err.Code == sqlerr.DuplicateColumn {
+	if err.Code == sqlerr.DuplicateTable || err.Code == sqlerr.DuplicateColumn || err.Code == sqlerr.DuplicateFunction {
 		code = err.Code
 	}
 	return sqlerr.Notice{Code: code, Message: err.Message + ", skipping"}

@@ -271,4 +271,4 @@ func Dependence(cat *catalog.Catalog, dependants []*catalog.Object, on []catalog
 }
 
 // Describe returns an object's kind and name.
-func Describe(o *catalog.Object) string { return o.Kind.String() + " " + cql.QuoteIdent(o.Name) }
+func Describe(o *catalog.Object) string { return o.Kind.String() + " " + o.Label() }

@@ -71,7 +71,7 @@ func (s *State) define(d journal.Define) {
 		n.stream = newStream(o)
 	}
 	s.put(n, o)
-	if o.Kind == catalog.View && old != nil && old.Query != o.Query && !sameQuery(old.Query, o.Query) {
+	if old != nil && (old.Routine != o.Routine || o.Kind == catalog.View && old.Query != o.Query && !sameQuery(old.Query, o.Query)) {
 		s.restart([]catalog.ID{o.ID}, "was replaced", false)
 	}
 }

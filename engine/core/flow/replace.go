@@ -16,7 +16,7 @@ func (s *State) restart(ids []catalog.ID, why string, afresh bool) {
 	dependants := s.catalog.Dependants(ids...)
 	var views []catalog.ID
 	for _, o := range dependants {
-		if o.Kind == catalog.View || afresh {
+		if o.Inlined() || afresh {
 			views = append(views, o.ID)
 		}
 		if afresh && o.Running() {
