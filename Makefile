@@ -1,8 +1,10 @@
 .DEFAULT_GOAL := help
-.PHONY: help growth build test lint demo bench clean
+.PHONY: help growth build test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+
+SEED ?= 0
 
 LISTEN ?= 127.0.0.1:5433
 
@@ -18,6 +20,9 @@ build: ## Build bin/freshet, one static file
 
 test: ## Run all tests
 	go test ./...
+
+property: ## Compare 100,000 random queries with a naive model (SEED; 0 is a new one)
+	go test ./sqltests/property -v -count=1 -timeout=0 -rapid.checks=46000 -rapid.seed=$(SEED)
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet ./...
