@@ -16,7 +16,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/explain"
 	"github.com/freshet-sql/freshet/planner/plan"
-	"github.com/freshet-sql/freshet/windows"
 )
 
 // builder makes the operators of one plan, and remembers which is whose.
@@ -167,10 +166,9 @@ func (b *builder) prepareWindows(d *dataflow, c op.Config, p plan.Node) {
 			b.use(windowBeneath(p).ID).Forget = true
 		}
 	case *plan.ToStream:
-		if ws, _ := feet(p); speaksByInstant(p, ws) {
-			for _, w := range ws {
-				b.use(w.ID).Instants = true
-			}
+		ws, _ := pacers(p)
+		for _, w := range ws {
+			b.use(w.ID).Pulsing = pulsing(p, ws)
 		}
 	}
 }
@@ -190,7 +188,7 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		b.windows[p.ID] = window.New(p, *use, c)
 		return b.windows[p.ID], nil
 	case *plan.ToStream:
-		pace := b.pace(p)
+		pace := b.pace(d, p)
 		n.emits, d.windowless = true, d.windowless || pace.Windowless && p.Emit != plan.Net
 		return emit.New(p, pace, c), nil
 	case *plan.Aggregate:
@@ -199,22 +197,6 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		}
 	}
 	return b.operator(p, c)
-}
-
-// pace returns the steps at which the result beneath n speaks.
-func (b *builder) pace(n *plan.ToStream) emit.Pace {
-	ws, scans := feet(n)
-	pace := emit.Pace{Slides: len(ws) > 0, Windowless: len(ws) == 0}
-	for _, w := range ws {
-		pace.Pulses = append(pace.Pulses, b.windows[w.ID])
-		pace.Slides = pace.Slides && window.Slides(w.Spec)
-	}
-	if !pace.Slides && !speaksByInstant(n, ws) {
-		for _, s := range scans {
-			pace.Pulses = append(pace.Pulses, b.stats[s].op.(op.Pulse))
-		}
-	}
-	return pace
 }
 
 // feet returns the topmost windows beneath n, and the relations outside them.
@@ -237,16 +219,6 @@ func feet(n plan.Node) (ws []*plan.Window, scans []*plan.Scan) {
 func windowBeneath(n plan.Node) *plan.Window {
 	ws, _ := feet(n)
 	return ws[0]
-}
-
-// speaksByInstant reports whether n is an RSTREAM with a [NOW] window.
-func speaksByInstant(n *plan.ToStream, ws []*plan.Window) bool {
-	for _, w := range ws {
-		if n.Emit == plan.Rstream && w.Spec.Kind == windows.Range && w.Spec.Range == 1 {
-			return true
-		}
-	}
-	return false
 }
 
 // periodic is an aggregation that starts afresh with each period of its window.

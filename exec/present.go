@@ -36,8 +36,22 @@ func (r *Result) openPresent(root plan.Node) (*present, error) {
 	if p.now, err = r.leastFrontier(all); err != nil {
 		return nil, err
 	}
-	p.bounded, _, err = r.openReplay(p.now, bounded...)
+	p.bounded, _, err = r.openReplay(p.now, append(bounded, timekeepers(ws)...)...)
 	return p, err
+}
+
+// timekeepers returns a scan of no columns for each stream beneath an unbounded
+// window. Their events still move the time of the other windows, and take their
+// expiries. A file is left out, since it may not be read twice.
+func timekeepers(ws []*plan.Window) (scans []plan.Node) {
+	for _, w := range ws {
+		for _, s := range scansOf(w) {
+			if w.Spec.Kind == windows.Unbounded && s.Object.Kind == catalog.Stream && s.Object.File == nil {
+				scans = append(scans, &plan.Scan{Object: s.Object, Position: s.Position})
+			}
+		}
+	}
+	return scans
 }
 
 // leastFrontier returns the time of the open streams beneath some nodes.
@@ -103,8 +117,12 @@ func waits(top plan.Node) bool {
 func (r *Result) earliest(roots []plan.Node, o *catalog.Object, now int64) int64 {
 	since := int64(vec.Never)
 	for _, root := range roots {
-		w := root.(*plan.Window)
-		if !slices.ContainsFunc(scansOf(w), func(s *plan.Scan) bool { return s.Object.ID == o.ID }) {
+		if !slices.ContainsFunc(scansOf(root), func(s *plan.Scan) bool { return s.Object.ID == o.ID }) {
+			continue
+		}
+		w, ok := root.(*plan.Window)
+		if !ok {
+			since = min(since, now)
 			continue
 		}
 		// Ticks at now may not have run, and bounds depend on events that have left.

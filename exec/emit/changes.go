@@ -117,7 +117,10 @@ func (c *changes) release(b *vec.Batch, r op.Round) *vec.Batch {
 	}
 	early := c.emit != plan.Net && b.N > 0 && b.Time[0] == vec.Dawn
 	if c.held.Len() == 0 && !early && !c.pace.Slides {
-		return b
+		var evaluates bool
+		if c.steps, evaluates = c.pace.evaluates(c.steps); !evaluates {
+			return b
+		}
 	}
 	c.steps = c.pace.steps(c.steps, r)
 	if c.held.Len() == 0 && onSteps(b, c.steps) {
@@ -135,10 +138,9 @@ func (c *changes) release(b *vec.Batch, r op.Round) *vec.Batch {
 		for _, sign := range waiting.Sign[len(due.Sign):end] {
 			due.Mark(s, sign)
 		}
-		if !c.pace.Slides {
-			due.AppendChanges(waiting, end, waiting.N)
-			break
-		}
+	}
+	if !c.pace.Slides && len(c.steps) > 0 {
+		due.AppendChanges(waiting, due.N, waiting.N)
 	}
 	c.held.Pop(due.N)
 	return due

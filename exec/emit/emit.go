@@ -22,6 +22,9 @@ type Pace struct {
 	// Windowless is set if it reads no stream, so that it need not wait for an
 	// event before it shows what its tables hold.
 	Windowless bool
+	// Quiet, if set, reports whether an instant of the round had no event. Its
+	// expiries and its evaluations are then one tick, at its end.
+	Quiet func(time int64) bool
 }
 
 // steps returns the round's steps in order, in dst's memory. What happens before
@@ -36,7 +39,29 @@ func (p *Pace) steps(dst []vec.Stamp, r op.Round) []vec.Stamp {
 	}
 	dst = slices.DeleteFunc(dst, func(s vec.Stamp) bool { return s.Time == vec.Dawn })
 	slices.SortFunc(dst, vec.Stamp.Compare)
-	return slices.Compact(dst)
+	dst = slices.Compact(dst)
+	kept := dst[:0]
+	for i, s := range dst {
+		if s.Step != 0 || p.Quiet == nil || i+1 == len(dst) || dst[i+1] != vec.EndOf(s.Time) || !p.Quiet(s.Time) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+// evaluates reports whether expiries may have to wait for an evaluation in this
+// round. It uses scratch, which it returns.
+func (p *Pace) evaluates(scratch []vec.Stamp) ([]vec.Stamp, bool) {
+	if p.Quiet == nil {
+		return scratch, false
+	}
+	for _, pulse := range p.Pulses {
+		scratch = pulse.Steps(scratch[:0])
+		if slices.ContainsFunc(scratch, func(s vec.Stamp) bool { return s.Step == vec.LastStep }) {
+			return scratch, true
+		}
+	}
+	return scratch, false
 }
 
 // New returns the operator for n.

@@ -9,6 +9,7 @@ package merge
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/snap"
@@ -31,6 +32,9 @@ type Merge struct {
 	through vec.Stamp
 	waiting *Input
 	before  []int // each input's place before a tick that may have to be put back
+	// midTick is set between an instant's expiries and its evaluations, if it has
+	// no event. They are one tick, so no round ends there.
+	midTick bool
 }
 
 // firstChange is the step of an instant's first table change, if that comes
@@ -95,11 +99,12 @@ func (m *Merge) Queued() (time int64, ok bool) {
 func (m *Merge) Take(horizon int64, limit int) bool {
 	m.open()
 	start, rows, closing, closed := m.through, 0, false, false
-	for rows < limit && !closing {
+	for (rows < limit || m.midTick) && !closing {
 		k, from, ready := m.least()
 		if !ready || k.time > horizon {
 			break
 		}
+		m.midTick = false
 		n := m.takeRun(k, from, horizon, limit-rows)
 		if n == 0 {
 			if n, ready = m.takeStep(k); !ready {
@@ -224,12 +229,14 @@ func (m *Merge) takeStep(k key) (rows int, ok bool) {
 		// be known whether there is one.
 		next, _, ready := m.least()
 		switch {
-		case next.time > k.time || next.rank >= rankEvaluation:
+		case next.time > k.time || next.rank == rankBeyond:
 		case !ready:
 			for i, in := range m.inputs {
 				in.steps = in.steps[:m.before[i]]
 			}
 			return 0, false
+		case next.rank >= rankEvaluation:
+			m.midTick = true
 		case next.isEvent():
 			for _, in := range m.inputs {
 				rows += in.take(next, s)
@@ -328,6 +335,20 @@ func (m *Merge) Causes(b *vec.Batch, dst []int64) []int64 {
 		dst[i] = cause
 	}
 	return dst
+}
+
+// Quiet reports whether no event took the expiries of an instant of the last round.
+func (m *Merge) Quiet(time int64) bool {
+	first := vec.Stamp{Time: time}
+	for _, in := range m.inputs {
+		at := sort.Search(in.out.N, func(i int) bool { return !in.out.Stamp(i).Before(first) })
+		for ; at < in.out.N && in.out.Stamp(at) == first; at++ {
+			if in.rows.Step[at] != Tick {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Progress returns what may still come of the query, with Open in open's memory.

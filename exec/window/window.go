@@ -27,10 +27,22 @@ type Folder interface {
 type Options struct {
 	// Clocked, Bounded and Forget are those of windows.Config.
 	Clocked, Bounded, Forget bool
-	// Instants makes each instant that has events one step, at its end.
-	Instants bool
-	Folder   Folder
+	Pulsing                  Pulsing
+	Folder                   Folder
 }
+
+// Pulsing says which steps a window reports to its result.
+type Pulsing uint8
+
+// The ways to pulse.
+const (
+	// EveryStep is each event, each evaluation and each change.
+	EveryStep Pulsing = iota
+	// Evaluations is for a result whose windows all slide.
+	Evaluations
+	// Instants makes each instant that has events one step, at its end.
+	Instants
+)
 
 // Operator is a window over its input's events.
 //
@@ -139,7 +151,7 @@ func Slides(s windows.Spec) bool {
 
 // Steps implements op.Pulse.
 func (w *Operator) Steps(dst []vec.Stamp) []vec.Stamp {
-	if w.options.Instants {
+	if w.options.Pulsing == Instants {
 		for _, t := range w.events.Time {
 			if len(dst) == 0 || dst[len(dst)-1].Time != t {
 				dst = append(dst, vec.EndOf(t))
@@ -148,11 +160,11 @@ func (w *Operator) Steps(dst []vec.Stamp) []vec.Stamp {
 		return dst
 	}
 	dst = w.MarkedSteps(dst)
-	if Slides(w.node.Spec) {
+	if w.options.Pulsing == Evaluations {
 		return dst
 	}
-	if w.node.Spec.Kind != windows.Session {
-		dst = w.events.AppendSteps(dst)
+	if dst = w.events.AppendSteps(dst); Slides(w.node.Spec) {
+		return dst
 	}
 	return w.out.AppendSteps(dst)
 }

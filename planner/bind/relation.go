@@ -58,7 +58,7 @@ func (b *binder) settle(r *relation) {
 	if in := r.instant; in != nil {
 		if in.joined {
 			in.window = b.newWindow(r.node)
-			r.node = in.window
+			r.node, in.window.AboveJoin = in.window, true
 		}
 		in.window.Spec = windows.Spec{Kind: windows.Range, Range: 1}
 	}

@@ -24,6 +24,9 @@ type Window struct {
 	Seq Column
 	// Start and End are a session's window_start and window_end: both or neither.
 	Start, End Column
+	// AboveJoin is set for a [NOW] window that has been put above the joins of its
+	// events. An event that they drop is still a step of the result.
+	AboveJoin bool
 }
 
 // Columns implements Node.
