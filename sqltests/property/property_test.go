@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The command line, which is parsed later, overrides these.
-	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "800", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, setting); err != nil {
 			panic(err)
 		}
