@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/secret"
 )
 
 // Definition returns the statement that would create an object as it is now.
@@ -128,7 +129,7 @@ func withOptions(options []cql.Option) string {
 	}
 	list := make([]string, len(options))
 	for i, o := range options {
-		list[i] = o.Name + " = " + cql.QuoteString(o.Value)
+		list[i] = o.Name + " = " + cql.QuoteString(secret.Option(o.Name, o.Value))
 	}
 	return " WITH (" + strings.Join(list, ", ") + ")"
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/secret"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 )
@@ -21,7 +22,7 @@ func Unknown(o cql.Option, owner string, known []string) *sqlerr.Error {
 
 // Invalid returns the error for a value that is not what want describes.
 func Invalid(o cql.Option, want string) *sqlerr.Error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, "option %q must be %s, not %q", o.Name, want, o.Value).At(o.ValueLoc.Pos())
+	return sqlerr.New(sqlerr.InvalidParameterValue, "option %q must be %s, not %q", o.Name, want, secret.Option(o.Name, o.Value)).At(o.ValueLoc.Pos())
 }
 
 // Bool reads true or false, in any of SQL's spellings.

@@ -133,7 +133,7 @@ func (s *Subscription) configure(options []cql.Option, what subject) error {
 			s.left, err = option.Int(o, 0, math.MaxInt64)
 		case "timeout":
 			var d int64
-			d, err = define.Duration(o)
+			d, err = option.Duration(o)
 			s.timeout = time.Duration(d)
 		case "after":
 			if s.after, err = option.Int(o, 0, math.MaxInt64); what.stream == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/freshet-sql/freshet/internal/secret"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
@@ -49,8 +50,9 @@ type place struct {
 func (s Source) place(offset int) place {
 	// The end of the input is shown after its last word, not on an empty line.
 	offset = min(offset, len(strings.TrimRight(s.Text, " \t\r\n")))
-	head := s.Text[:offset]
-	after, _, _ := strings.Cut(s.Text[offset:], "\n")
+	text := secret.SQL(s.Text)
+	head := text[:offset]
+	after, _, _ := strings.Cut(text[offset:], "\n")
 	return place{s.Name, 1 + strings.Count(head, "\n"), head[strings.LastIndexByte(head, '\n')+1:], strings.TrimSuffix(after, "\r")}
 }
 

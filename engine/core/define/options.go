@@ -3,8 +3,6 @@
 package define
 
 import (
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
-	"github.com/freshet-sql/freshet/internal/types/datetime"
 )
 
 // Known fails for the first option that is not among names.
@@ -40,52 +37,21 @@ func choice(o cql.Option, values ...string) (int, error) {
 	return max(slices.Index(values, word), 0), err
 }
 
-var (
-	nanoseconds = regexp.MustCompile(`(?i)^\s*(\d+)\s*(?:ns|nanoseconds?)\s*$`)
-	size        = regexp.MustCompile(`(?i)^\s*(\d+(?:\.\d+)?)\s*(?:bytes?|b|([kmgt])i?b)\s*$`)
-)
-
-// Duration reads an option that is a length of time, in nanoseconds. A day has
-// 24 hours and a month 30 days.
-func Duration(o cql.Option) (int64, error) {
-	bad := option.Invalid(o, "a duration such as '5 seconds'")
-	if m := nanoseconds.FindStringSubmatch(o.Value); m != nil {
-		n, err := strconv.ParseInt(m[1], 10, 64)
-		if err != nil {
-			return 0, bad
-		}
-		return n, nil
-	}
-	iv, err := datetime.ParseInterval([]byte(o.Value), 0)
-	if err != nil {
-		return 0, bad
-	}
-	days := int64(iv.Months)*30 + int64(iv.Days)
-	if micros := float64(days)*datetime.MicrosPerDay + float64(iv.Micros); micros < 0 || micros > 9e15 {
-		return 0, option.Invalid(o, "a duration from 0 to 285 years")
-	}
-	return (days*datetime.MicrosPerDay + iv.Micros) * int64(time.Microsecond), nil
-}
-
 // limit reads an option that is a duration, or 'none'.
 func limit(o cql.Option, none int64) (int64, error) {
 	if strings.EqualFold(o.Value, "none") {
 		return none, nil
 	}
-	return Duration(o)
+	return option.Duration(o)
 }
 
 func retention(o cql.Option, p *catalog.Policy) error {
 	p.RetainBytes, p.RetainFor = catalog.NoLimit, catalog.NoLimit
-	if m := size.FindStringSubmatch(o.Value); m != nil {
-		n, _ := strconv.ParseFloat(m[1], 64) // too great a number is infinite
-		if m[2] != "" {
-			n = math.Ldexp(n, 10+10*strings.Index("kmgt", strings.ToLower(m[2])))
-		}
-		p.RetainBytes = int64(min(n, 1<<62))
+	if n, ok := option.Size(o); ok {
+		p.RetainBytes = n
 		return nil
 	}
-	d, err := Duration(o)
+	d, err := option.Duration(o)
 	_, notNumber := strconv.ParseFloat(o.Value, 64)
 	switch {
 	case err != nil || d != 0 && notNumber == nil:
@@ -143,7 +109,7 @@ func streamOption(s *catalog.Object, o cql.Option) (err error) {
 		i, err = choice(o, "s", "ms", "us", "ns")
 		s.Timing.Unit = int64([]time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond}[i])
 	case "lateness":
-		p.Lateness, err = Duration(o)
+		p.Lateness, err = option.Duration(o)
 	case "on_late":
 		i, err = choice(o, "error", "reject")
 		p.RejectLate = i == 1

@@ -1,0 +1,67 @@
+// Package secret keeps passwords out of what is shown and logged. It is not API.
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask stands in place of a secret.
+const Mask = "********"
+
+const names = `(?:password|passwd|secret|token|authorization|api_?key)`
+
+var (
+	secretName = regexp.MustCompile(`(?i)` + names + `$`)
+	reference  = regexp.MustCompile(`^\$\{\w+\}$`)
+	// Each of these has the secret in its first group that matched. A password that
+	// should have been escaped may hold anything, so it runs to the last @.
+	inValue = regexp.MustCompile(`(?is)://[^:/]*:(.*)@|^(?:nats|tls)://([^:/@]*)@|` + names + `\s*=\s*('(?:[^'\\]|\\.)*'|[^\s&]+)`)
+	inSQL   = regexp.MustCompile(`(?i)://[^:/\s']*:((?:[^'\n]|'')*)@|` + names + `\s*(?:=>?\s*|\s)'((?:[^']|'')*)|` + names + `=([^\s&']+)`)
+)
+
+// spans returns where text has secrets. A ${NAME} is none.
+func spans(pattern *regexp.Regexp, text string) (found [][2]int) {
+	for _, m := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		for m = m[2:]; m[0] < 0; {
+			m = m[2:]
+		}
+		if m[0] < m[1] && !reference.MatchString(text[m[0]:m[1]]) {
+			found = append(found, [2]int{m[0], m[1]})
+		}
+	}
+	return found
+}
+
+func optionSpans(name, value string) [][2]int {
+	if secretName.MatchString(name) && value != "" && !reference.MatchString(value) {
+		return [][2]int{{0, len(value)}}
+	}
+	return spans(inValue, value)
+}
+
+// Option returns an option's value as it may be shown.
+func Option(name, value string) string {
+	for _, s := range slices.Backward(optionSpans(name, value)) {
+		value = value[:s[0]] + Mask + value[s[1]:]
+	}
+	return value
+}
+
+// Within returns the secrets that an option's value holds.
+func Within(name, value string) (secrets []string) {
+	for _, s := range optionSpans(name, value) {
+		secrets = append(secrets, value[s[0]:s[1]])
+	}
+	return secrets
+}
+
+// SQL returns statements, which need not parse, with a star for each byte of a
+// secret, so that positions in them still hold.
+func SQL(text string) string {
+	for _, s := range spans(inSQL, text) {
+		text = text[:s[0]] + strings.Repeat("*", s[1]-s[0]) + text[s[1]:]
+	}
+	return text
+}
