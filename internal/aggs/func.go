@@ -31,6 +31,8 @@ type Func struct {
 	// Collects is set if the state grows with the rows even when none can leave.
 	Collects bool
 
+	// declared is the Args of the overload that was resolved.
+	declared []types.Type
 	// strict has rows with a null argument skipped.
 	strict bool
 	// idempotent is set if duplicates cannot change the result.
@@ -78,7 +80,7 @@ func Resolve(r *expr.Resolver, call expr.Call, user ...*Func) (*Func, []*expr.Ex
 	if err := f.check(args); err != nil {
 		return nil, nil, err.At(call.Pos)
 	}
-	f.Args, f.Result = expr.Types(args[f.Direct:]), choice.Result
+	f.declared, f.Args, f.Result = f.Args, expr.Types(args[f.Direct:]), choice.Result
 	return &f, args, nil
 }
 

@@ -35,7 +35,7 @@ type Plan struct {
 	Refs    map[string]catalog.Ref
 	Notices []sqlerr.Notice
 
-	lastID expr.ColumnID
+	lastID expr.ColumnID `stored:"-"`
 }
 
 // NewColumn returns a column with an ID that the plan has not used.

@@ -148,7 +148,7 @@ type lateral struct {
 var errManyRows = sqlerr.New(sqlerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 
 // atMostOne is true of a count of rows, or fails.
-var atMostOne = &funcs.Func{
+var atMostOne = funcs.Intrinsic(&funcs.Func{
 	Signature: funcs.Signature{Name: "at_most_one", Args: funcs.Args{types.Int8}, Result: types.Bool},
 	Impl: funcs.Try1(func(_ *funcs.Call, rows int64) (bool, error) {
 		if rows > 1 {
@@ -156,7 +156,7 @@ var atMostOne = &funcs.Func{
 		}
 		return true, nil
 	}),
-}
+})
 
 // scalar joins left to the one value of sub. The rows are counted before the
 // join and judged after it, so that a key which no row asks for cannot fail.

@@ -15,9 +15,9 @@ var (
 	// Relabel changes only the type.
 	Relabel = strict(funcs.FormCast, "cast", funcs.Relabel)
 	// Fit applies the modifier of its result's type.
-	Fit = strict(funcs.FormCast, "fit", fitting(false))
+	Fit = funcs.Intrinsic(strict(funcs.FormCast, "fit", fitting(false)))
 	// FitExplicit is Fit, but cuts off text that is too long.
-	FitExplicit = strict(funcs.FormCast, "explicit fit", fitting(true))
+	FitExplicit = funcs.Intrinsic(strict(funcs.FormCast, "explicit fit", fitting(true)))
 )
 
 // scratchSize is enough for most values that are not built by appending.

@@ -42,9 +42,9 @@ func Comparison(symbol string) *funcs.Func { return comparisons[symbol] }
 
 // The functions that give one of their arguments.
 var (
-	NullIf   = onNull(funcs.FormFunction, "nullif", cheap(bindNullIf))
-	Greatest = onNull(funcs.FormFunction, "greatest", cheap(greater.bindExtreme))
-	Least    = onNull(funcs.FormFunction, "least", cheap(less.bindExtreme))
+	NullIf   = funcs.Intrinsic(onNull(funcs.FormFunction, "nullif", cheap(bindNullIf)))
+	Greatest = funcs.Intrinsic(onNull(funcs.FormFunction, "greatest", cheap(greater.bindExtreme)))
+	Least    = funcs.Intrinsic(onNull(funcs.FormFunction, "least", cheap(less.bindExtreme)))
 )
 
 // isRaw reports whether t's values are bytes that compare as they are.

@@ -8,14 +8,14 @@ import (
 
 // The functions that build rows and arrays, and take them apart.
 var (
-	Row   = onNull(funcs.FormFunction, "ROW", funcs.AppendN(appendRow))
-	Array = onNull(funcs.FormFunction, "ARRAY", funcs.AppendN(appendArray))
+	Row   = funcs.Intrinsic(onNull(funcs.FormFunction, "ROW", funcs.AppendN(appendRow)))
+	Array = funcs.Intrinsic(onNull(funcs.FormFunction, "ARRAY", funcs.AppendN(appendArray)))
 	// Field takes a record and the place of a field, counted from 0.
-	Field = strict(funcs.FormFunction, "field", funcs.Pure2(field))
+	Field = funcs.Intrinsic(strict(funcs.FormFunction, "field", funcs.Pure2(field)))
 	// Subscript is array[i].
-	Subscript = strict(funcs.FormFunction, "subscript", funcs.Try2(subscript).Safe())
+	Subscript = funcs.Intrinsic(strict(funcs.FormFunction, "subscript", funcs.Try2(subscript).Safe()))
 	// Slice is array[low:high].
-	Slice = strict(funcs.FormFunction, "slice", funcs.Try3(slice).Safe())
+	Slice = funcs.Intrinsic(strict(funcs.FormFunction, "slice", funcs.Try3(slice).Safe()))
 )
 
 func appendRow(c *funcs.Call, dst []byte, args []types.Value) ([]byte, error) {

@@ -7,11 +7,11 @@ import (
 
 // Negation, and the tests that never give null.
 var (
-	Not       = strict(funcs.FormOperator, "NOT", funcs.Vectorized(not).Safe())
-	IsNull    = onNull(funcs.FormPostfix, "IS NULL", nullTest(true))
-	IsNotNull = onNull(funcs.FormPostfix, "IS NOT NULL", nullTest(false))
-	IsTrue    = onNull(funcs.FormPostfix, "IS TRUE", funcs.Vectorized(isTrue).Safe())
-	IsFalse   = onNull(funcs.FormPostfix, "IS FALSE", funcs.Vectorized(isFalse).Safe())
+	Not       = funcs.Intrinsic(strict(funcs.FormOperator, "NOT", funcs.Vectorized(not).Safe()))
+	IsNull    = funcs.Intrinsic(onNull(funcs.FormPostfix, "IS NULL", nullTest(true)))
+	IsNotNull = funcs.Intrinsic(onNull(funcs.FormPostfix, "IS NOT NULL", nullTest(false)))
+	IsTrue    = funcs.Intrinsic(onNull(funcs.FormPostfix, "IS TRUE", funcs.Vectorized(isTrue).Safe()))
+	IsFalse   = funcs.Intrinsic(onNull(funcs.FormPostfix, "IS FALSE", funcs.Vectorized(isFalse).Safe()))
 )
 
 func not(c *funcs.Call) {
