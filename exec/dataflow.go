@@ -131,6 +131,8 @@ func (d *dataflow) drained() bool {
 }
 
 func (n *node) run(r op.Round) {
+	// Time goes on for a node as long as a result beneath it has more to say.
+	r.Draining = r.Draining && (n.ended || !n.streams)
 	r.Closed = n.streams
 	for i, input := range n.inputs {
 		n.in[i] = input.out

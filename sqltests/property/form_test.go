@@ -159,6 +159,7 @@ func (f *form) settle(r *run) (busy bool) {
 	for _, w := range f.body.windows {
 		s := r.windows[w]
 		s.stopped = s.stopped || !busy
+		s.flowing = slices.ContainsFunc(w.inner, func(inner *form) bool { return inner.settle(r) })
 		r.windows[w] = s
 	}
 	return busy

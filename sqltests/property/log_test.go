@@ -18,6 +18,8 @@ type entry struct {
 	apply func(*world)
 }
 
+func (e entry) closes() bool { return strings.HasPrefix(e.sql, "CLOSE") }
+
 // draft is an entry that does not yet know its time, so that any can be left out.
 type draft struct {
 	action, target, gap, disorder, payload int

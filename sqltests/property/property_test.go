@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -18,6 +19,7 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	debug.SetGCPercent(400) // the heap is small, and nearly all garbage
 	os.Exit(m.Run())
 }
 
@@ -25,7 +27,7 @@ func TestEngineAgreesWithModel(t *testing.T) {
 	var cases, queries, speaking int
 	rapid.Check(t, func(t *rapid.T) {
 		sc := scenarios.Draw(t, "scenario")
-		c := &check{scenario: sc, server: start(t, sc), model: newWorld(sc)}
+		c := &check{scenario: sc, server: start(t, sc), model: newWorld(sc), seen: map[*object][][]value{}}
 		c.follow()
 		c.compareHistory()
 		c.compareRecut(t)
@@ -49,15 +51,22 @@ type check struct {
 	model *world
 	// idle is the state_rows of each query before the first event.
 	idle map[*object]int64
+	// seen is what each query gave when it was last compared.
+	seen map[*object][][]value
 }
 
-// follow runs the log, and compares every query after every statement.
+// follow runs the log. A view is compared after each statement that should change
+// it. A stream keeps its steps, so it is compared at a few places and at the end.
 func (c *check) follow() {
 	c.idle = c.stateRows()
-	c.compareAll()
+	c.compareViews()
 	done := 0
 	for _, entries := range statements(c.log, func(e entry) bool { return e.joins }) {
-		if done <= c.lateAt && c.lateAt < done+len(entries) {
+		here := func(at int) bool { return done <= at && at < done+len(entries) }
+		if slices.ContainsFunc(c.pauses, here) {
+			c.compareAll()
+		}
+		if here(c.lateAt) {
 			c.createLate()
 		}
 		c.exec(statementSQL(entries))
@@ -65,9 +74,10 @@ func (c *check) follow() {
 			e.apply(c.model)
 		}
 		c.model.settle()
-		c.compareAll()
+		c.compareViews()
 		done += len(entries)
 	}
+	c.compareAll()
 	if c.lateAt == done {
 		c.createLate()
 	}
@@ -98,11 +108,25 @@ func (c *check) expected(o *object) (steps [][][]value) {
 	return steps
 }
 
+func (c *check) compare(o *object) {
+	sql := reading(o, o.name)
+	c.seen[o] = c.query(sql)
+	c.expect("the engine and the model differ", sql, c.seen[o], c.expected(o))
+}
+
+func (c *check) compareViews() {
+	for _, r := range c.model.order {
+		o := r.object
+		if seen, ok := c.seen[o]; !o.stream && (!ok || !sameBag(each(seen, line), each(c.model.contents[o], lineOf))) {
+			c.compare(o)
+		}
+	}
+}
+
 func (c *check) compareAll() {
 	for _, r := range c.model.order {
 		o := r.object
-		sql := reading(o, o.name)
-		c.expect("the engine and the model differ", sql, c.query(sql), c.expected(o))
+		c.compare(o)
 		// A one-shot query does not wait for a tie, and fails where a view goes on.
 		if !o.stream && c.replayable(o) && !r.waits() && !c.fails {
 			c.expect("a one-shot SELECT and its view differ", o.form.sql(), c.query(o.form.sql()), c.expected(o))
@@ -125,7 +149,7 @@ func (c *check) createLate() {
 
 // same requires of a query on some server what another gives on the first.
 func (c *check) same(claim string, o *object, s *server, sql string) {
-	want := c.query(reading(o, o.name))
+	want := c.seen[o]
 	steps := [][][]value{want}
 	if o.stream {
 		steps = inOrder(want)
@@ -179,6 +203,9 @@ func (c *check) forgets(r *run) bool {
 
 func (c *check) stateRows() map[*object]int64 {
 	rows := map[*object]int64{}
+	if c.restless || slices.ContainsFunc(c.log, entry.closes) {
+		return rows
+	}
 	for _, r := range c.model.order {
 		if c.forgets(r) {
 			rows[r.object] = c.query(fmt.Sprintf(stateSQL, r.object.name))[0][0].(int64)
@@ -190,11 +217,12 @@ func (c *check) stateRows() map[*object]int64 {
 // compareState lets every window empty, after which no query may keep more than
 // it did at the start.
 func (c *check) compareState() {
+	if len(c.idle) == 0 {
+		return
+	}
 	end := c.start
 	for _, f := range c.model.feeds {
-		if end = max(end, f.frontier, c.model.clock); f.closed || c.restless {
-			return
-		}
+		end = max(end, f.frontier, c.model.clock)
 	}
 	end += 2*c.reach + 40*c.scale.unit
 	for _, o := range c.objects {

@@ -38,9 +38,9 @@ type scenario struct {
 	initial       map[*object][]*row
 	log           []entry
 	// lateAt is the place in the log at which the queries are created a second
-	// time, and restarts those at which they are restored from snapshots.
-	lateAt   int
-	restarts []int
+	// time. At pauses all are compared, and at restarts restored from snapshots.
+	lateAt           int
+	pauses, restarts []int
 
 	// fails is set if some expression may fail, and restless if some window goes on
 	// without events. reach is the sum of the windows'.
@@ -89,7 +89,8 @@ var scenarios = rapid.Custom(func(t *rapid.T) *scenario {
 	}
 	g.drawLog(entries)
 	g.keep(queries)
-	g.lateAt, g.restarts = g.below(len(g.log)+1), g.some(len(g.log)+1, 0, 4)
+	places := len(g.log) + 1
+	g.lateAt, g.pauses, g.restarts = g.below(places), g.some(places, 1, 2), g.some(places, 1, 2)
 	return g.scenario
 })
 

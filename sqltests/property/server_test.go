@@ -24,6 +24,7 @@ type server struct {
 	session *session.Session
 	zoned   bool
 	script  []string
+	parsed  map[string][]*session.Statement
 }
 
 // quiet is a client that ignores notices, and never copies.
@@ -33,7 +34,7 @@ func (quiet) Notice(sqlerr.Notice) {}
 
 // start returns a server that has a scenario's objects.
 func start(t *rapid.T, sc *scenario) *server {
-	s := &server{t: t, zoned: sc.zoned}
+	s := &server{t: t, zoned: sc.zoned, parsed: map[string][]*session.Statement{}}
 	var err error
 	if s.core, err = core.Open(core.Options{ManualClock: true}); err != nil {
 		t.Fatal(err)
@@ -60,9 +61,12 @@ func start(t *rapid.T, sc *scenario) *server {
 
 func (s *server) try(sql string) (rows [][]value, err error) {
 	ctx := context.Background()
-	parsed, err := s.session.Parse(sql)
-	if err != nil {
-		return nil, err
+	parsed := s.parsed[sql]
+	if parsed == nil {
+		if parsed, err = s.session.Parse(sql); err != nil {
+			return nil, err
+		}
+		s.parsed[sql] = parsed
 	}
 	portal, err := s.session.Start(ctx, parsed[0])
 	for err == nil {

@@ -27,6 +27,8 @@ type window struct {
 	shown bool
 	// reach is the longest that an event can matter, or 0 if time does not bound it.
 	reach int64
+	// inner are the forms beneath it.
+	inner []*form
 	// fills is set if the window is evaluated even when it stays empty.
 	fills bool
 }
@@ -38,7 +40,9 @@ type sight struct {
 	// expired and finished are the last instants whose expiries, and whose
 	// evaluations, have run.
 	expired, finished int64
-	stopped           bool
+	// Once the streams have closed, flowing is set while a form beneath the window
+	// has more to say, and stopped when the window's own result has not.
+	flowing, stopped bool
 
 	contents    []*row
 	edges       []value
@@ -53,6 +57,7 @@ func windowed(stream *term, w *window) *term {
 	if w.bounds != nil || w.session {
 		t.columns = append(t.columns, column{name: "window_start", kind: timestamp, bound: w}, column{name: "window_end", kind: timestamp, bound: w, edge: 1})
 	}
+	w.inner = stream.inner
 	t.traits = traits{streamed: true, instant: w.instant, ordered: stream.ordered, leaves: stream.leaves}
 	t.feet = feet{windows: []*window{w}, inner: stream.inner, joinsOnce: stream.joinsOnce}
 	if t.stream = w.sql == ""; t.stream && len(stream.windows) > 0 {
@@ -80,7 +85,7 @@ func (w *window) step(r *run, events []*row) sight {
 		s.sources = slices.Concat(s.sources, fresh)
 		s.events = slices.Concat(s.events, each(fresh, func(x *row) *row { return x.with(append(slices.Clip(x.values), microsOf(x.time))) }))
 	}
-	if r.step.time != dawn && (!r.draining || w.pending != nil && !s.stopped || s.fed) {
+	if r.step.time != dawn && (!r.draining || w.pending != nil && !s.stopped || s.flowing || s.fed) {
 		s.expired, s.finished = r.expired, max(s.finished, r.step.time-1)
 		if r.step.phase == evaluationPhase {
 			s.finished = r.step.time
