@@ -62,7 +62,7 @@ type Operator struct {
 
 	events, out *vec.Batch
 	marks       []windows.Mark
-	rows        vec.Batch
+	rows, moved vec.Batch
 	keys        vec.Chunk
 	seqs        *vec.Vector
 }
@@ -117,8 +117,27 @@ func (w *Operator) outlasts() bool {
 	return kind == windows.Slid || kind == windows.RowsSlid || kind == windows.Session
 }
 
+// placed returns the events at the times that decide their windows. On arrival
+// time a CLOSED RIGHT window is evaluated at the tick of its boundary, so of that
+// instant it holds only what the tick itself gives, such as a finer window's bar.
+func (w *Operator) placed() *vec.Batch {
+	if !w.options.Clocked || !w.node.Spec.ClosedRight || !slices.Contains(w.events.Step, 0) {
+		return w.events
+	}
+	m := &w.moved
+	m.Chunk, m.Sign = w.events.Chunk, w.events.Sign
+	m.Time, m.Step = append(m.Time[:0], w.events.Time...), append(m.Step[:0], w.events.Step...)
+	for i, step := range m.Step {
+		if step == 0 {
+			m.Time[i], m.Step[i] = m.Time[i]-1, vec.LastStep
+		}
+	}
+	return m
+}
+
 func (w *Operator) arrivals() windows.Events {
-	b := w.events
+	placed := w.placed()
+	b := placed
 	if w.admit != nil {
 		b = w.admit.Apply(b)
 	}
@@ -134,7 +153,7 @@ func (w *Operator) arrivals() windows.Events {
 		w.rows.Cols = append(w.rows.Cols, w.seqs)
 	}
 	w.keys = vec.Chunk{Cols: b.Cols[kept : kept+keys], N: b.N}
-	e := windows.Events{Times: w.events.Time, Steps: w.events.Step, Rows: &w.rows, Keys: &w.keys}
+	e := windows.Events{Times: placed.Time, Steps: placed.Step, Rows: &w.rows, Keys: &w.keys}
 	if w.node.On != nil {
 		e.On = b.Cols[kept+keys]
 	}

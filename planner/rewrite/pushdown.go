@@ -180,7 +180,8 @@ func (p pusher) pushWindow(n *plan.Window, conds []*expr.Expr) []*expr.Expr {
 		// In a one-shot query, an event that has left the window must not fail it.
 		return admits && kept.covers(e) && (!p.once || kind == windows.Unbounded || !e.Fallible())
 	})
-	if eventwise && joins(n.Input) {
+	// A window that is written above a join has a step for each of the join's rows.
+	if eventwise && joins(n.Input) && (p.once || n.AboveJoin || !isInstant(n)) {
 		n.Input = pusher{}.push(n.Input, down)
 		return stay
 	}

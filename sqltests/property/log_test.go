@@ -151,9 +151,9 @@ func (l *logger) change(d draft) {
 		}
 	}
 	l.log = append(l.log, entry{target: o, sql: sql, apply: func(w *world) {
-		// A statement that touches no row is no step.
-		if old := w.contents[o]; d.payload%3 == 0 || slices.ContainsFunc(old, hit) {
-			w.setTable(o, rewrite(old))
+		// A statement that changes nothing is no step.
+		if rows := rewrite(w.contents[o]); !sameBag(each(rows, lineOf), each(w.contents[o], lineOf)) {
+			w.setTable(o, rows)
 		}
 	}})
 }

@@ -127,8 +127,10 @@ func (c *check) compareAll() {
 	for _, r := range c.model.order {
 		o := r.object
 		c.compare(o)
-		// A one-shot query does not wait for a tie, and fails where a view goes on.
-		if !o.stream && c.replayable(o) && !r.waits() && !c.fails {
+		// A one-shot query does not wait for a tie, fails where a view goes on, and
+		// joins all events with a plain view as it is now.
+		joinsView := o.form.body.joinsOnce && slices.ContainsFunc(c.objects, func(v *object) bool { return v.body != nil && !v.stream })
+		if !o.stream && c.replayable(o) && !r.waits() && !c.fails && !joinsView {
 			c.expect("a one-shot SELECT and its view differ", o.form.sql(), c.query(o.form.sql()), c.expected(o))
 		}
 	}
@@ -194,7 +196,8 @@ const stateSQL = "SELECT state_rows FROM freshet.queries WHERE name = '%s'"
 // forgets reports whether time bounds all that a query keeps.
 func (c *check) forgets(r *run) bool {
 	for w := range r.windows {
-		if w.reach == 0 {
+		// A row that shows a window's bounds outlives its events.
+		if w.reach == 0 || w.shown {
 			return false
 		}
 	}

@@ -66,7 +66,7 @@ type run struct {
 func newRun(o *object, w *world) *run {
 	r := &run{object: o, world: w, queues: map[*object][]change{}, inputs: map[*object][]*row{}, now: dawn, expired: dawn, memory: newMemory()}
 	for _, in := range o.inputs {
-		r.inputs[in] = w.contents[in]
+		r.inputs[in], r.queues[in] = w.contents[in], slices.Clone(w.said[in])
 	}
 	r.take(moment{time: dawn})
 	if w.arrival {
