@@ -49,6 +49,15 @@ var functions = []function{
 	{call: "var_pop(%s)", around: hundredths, args: integers, small: true, eval: populationVariance},
 	{call: "covar_pop(%[1]s, %[1]s)", around: hundredths, args: integers, small: true, eval: populationVariance},
 	{call: "stddev_samp(%s::float8)", around: hundredths, args: integers, small: true, eval: sampleDeviation},
+	{call: "var_samp(%s)", around: hundredths, args: integers, small: true, eval: withSquares(func(n, xx, _, _ float64) float64 { return xx / (n - 1) })},
+	{call: "covar_samp(%[1]s, %[1]s * %[1]s)", around: hundredths, args: integers, small: true, eval: withSquares(func(n, _, xy, _ float64) float64 { return xy / (n - 1) })},
+	{call: "regr_slope(%[1]s * %[1]s, %[1]s)", around: hundredths, args: integers, small: true, eval: withSquares(func(_, xx, xy, _ float64) float64 { return xy / xx })},
+	{call: "corr(%[1]s, %[1]s * %[1]s)", around: hundredths, args: integers, small: true, eval: withSquares(func(_, xx, xy, yy float64) float64 { return xy / math.Sqrt(xx*yy) })},
+	{call: "median(%s)", around: "%s::float8", args: integers, result: float, eval: median},
+	{
+		call: "jsonb_agg(%[1]s ORDER BY %[1]s)", around: "nullif(translate(replace(%s::text, 'null', ''), '[], ', ''), '')", args: integers, result: text, small: true,
+		eval: func(v []value) value { return strings.Join(each(ascending(v), show), "") },
+	},
 	{call: "bool_and(%s)", args: []kind{boolean}, same: true, eval: func(v []value) value { return decide(false, v) }},
 	{call: "bool_or(%s)", args: []kind{boolean}, same: true, eval: func(v []value) value { return decide(true, v) }},
 	{call: "first(%s)", same: true, inOrder: true, eval: func(v []value) value { return v[0] }},
@@ -103,6 +112,21 @@ func sampleDeviation(v []value) value {
 		return nil
 	}
 	return inHundredths(math.Sqrt(squares(v) / float64(len(v)-1)))
+}
+
+// withSquares is a statistic of the values x and their squares y. f is given the
+// count and the sums of products about the means; 0 / 0 is NULL.
+func withSquares(f func(n, xx, xy, yy float64) float64) func([]value) value {
+	return func(x []value) value {
+		y, xy := each(x, func(v value) value { return v.(int64) * v.(int64) }), 0.0
+		for i := range x {
+			xy += (float64(x[i].(int64)) - mean(x)) * (float64(y[i].(int64)) - mean(y))
+		}
+		if result := f(float64(len(x)), squares(x), xy, squares(y)); !math.IsNaN(result) {
+			return inHundredths(result)
+		}
+		return nil
+	}
 }
 
 func ascending(v []value) []value { return slices.SortedFunc(slices.Values(v), compare) }

@@ -153,6 +153,9 @@ func kindsOf(t *term) []kind { return each(t.columns, func(c column) kind { retu
 
 func (g *generator) topN() *term {
 	q := g.selection(shape{})
+	if g.oneIn(5) {
+		return withTies(q, g.ordering(len(q.columns), 1), 1+g.below(3))
+	}
 	return limited(q, g.ordering(len(q.columns), 1), 1+g.below(3), pick(g.dice, 0, 0, 1, 2))
 }
 

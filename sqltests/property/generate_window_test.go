@@ -101,6 +101,9 @@ func (g *generator) windowOn(stream *term) *window {
 	}
 	m := measure{stream.columns[at].name, at, 1}
 	switch {
+	case k == integer && stream.columns[at].stored && g.oneIn(3):
+		// In any time_unit these are moments from the epoch, on either side of it.
+		return calendar{period: pick(g.dice, periods...)}.on(measure{stream.columns[at+1].name, at + 1, 1})
 	case k == integer:
 		size := 1 + g.below(3)
 		return rangeOn(m, int64(size), strconv.Itoa(size))

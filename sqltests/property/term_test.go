@@ -253,6 +253,17 @@ func limited(q *term, o ordering, limit, offset int) *term {
 	return t
 }
 
+// withTies keeps the first rows of a query, and the peers of the last.
+func withTies(q *term, o ordering, limit int) *term {
+	t := &term{sql: fmt.Sprintf("%s ORDER BY %s FETCH FIRST %d ROWS WITH TIES", q.sql, o.sql(names(q.columns)), limit), columns: q.columns, traits: q.settled()}
+	t.complete = true
+	t.eval = func(r *run) []*row {
+		rows := r.rows(q)
+		return only(rows, func(x *row) bool { return len(only(rows, func(y *row) bool { return o.compare(y, x) < 0 })) < limit })
+	}
+	return t
+}
+
 // deduplicated makes a plain SELECT into a SELECT DISTINCT.
 func deduplicated(q *term) *term {
 	return &term{
