@@ -10,7 +10,7 @@ LISTEN ?= 127.0.0.1:5433
 
 PEERS ?= .tools/peers
 ROWS ?= 20000000
-WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn
+WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn interval asof
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile

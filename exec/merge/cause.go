@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -59,7 +58,10 @@ const (
 )
 
 func (k key) before(l key) bool {
-	return cmp.Or(cmp.Compare(k.time, l.time), cmp.Compare(k.rank, l.rank), cmp.Compare(k.cause, l.cause)) < 0
+	if k.time != l.time {
+		return k.time < l.time
+	}
+	return k.rank < l.rank || k.rank == l.rank && k.cause < l.cause
 }
 
 func (k key) isEvent() bool { return k.rank >= 0 && k.rank < rankEvaluation }

@@ -105,7 +105,10 @@ func (m *Merge) Take(horizon int64, limit int) bool {
 			break
 		}
 		m.midTick = false
-		n := m.takeRun(k, from, horizon, limit-rows)
+		n := m.takeLanes(k, horizon, limit-rows)
+		if n == 0 {
+			n = m.takeRun(k, from, horizon, limit-rows)
+		}
 		if n == 0 {
 			if n, ready = m.takeStep(k); !ready {
 				break
