@@ -1,17 +1,24 @@
 package merge
 
 import (
+	"slices"
+
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
-// lane is the events that an input has in hand, as far as they are of one origin.
+// lane is the rows that an input has in hand, the first of which is an event.
 type lane struct {
 	input         *Input
 	times, causes []int64
-	// bias, added to a cause, gives a number that orders the events of an instant.
-	bias int64
+	// origin is the first row's. bias, added to a cause of that origin, gives a
+	// number that orders the events of an instant.
+	origin catalog.ID
+	bias   int64
 }
+
+func (l *lane) isOwn(cause int64) bool { return originOf(cause) == l.origin && cause != Tick }
 
 // takeLanes is the fast path for two inputs whose events alternate. It takes steps,
 // starting with k, for as long as each is an event and both inputs have a later
@@ -26,9 +33,9 @@ func (m *Merge) takeLanes(k key, horizon int64, limit int) int {
 	}
 	a, b := &lanes[0], &lanes[1]
 	fromA, fromB := len(a.input.steps), len(b.input.steps)
-	stepsA, stepsB := vec.Extended(a.input.steps, fromA+len(a.times)), vec.Extended(b.input.steps, fromB+len(b.times))
+	stepsA, stepsB := slices.Grow(a.input.steps, len(a.times)), slices.Grow(b.input.steps, len(b.times))
 	s := m.stamp(k)
-	i, j := interleave(a, b, stepsA[fromA:], stepsB[fromB:], &s, m.stamp(key{time: vec.Never}).Step, last)
+	i, j := interleave(a, b, stepsA[fromA:cap(stepsA)], stepsB[fromB:cap(stepsB)], &s, m.stamp(key{time: vec.Never}).Step, last)
 	a.input.steps, b.input.steps = stepsA[:fromA+i], stepsB[:fromB+j]
 	m.now, m.through = s.Time, s
 	return i + j
@@ -42,14 +49,19 @@ func interleave(a, b *lane, stepsA, stepsB []int64, s *vec.Stamp, first, last in
 	time, order, step := s.Time, int64(-1), s.Step-1
 	for {
 		timeA, timeB := a.times[i], b.times[j]
-		next := min(timeA, timeB)
-		if next > last {
-			*s = vec.Stamp{Time: time, Step: step}
-			return i, j
+		if !a.isOwn(a.causes[i]) {
+			timeA, last = vec.Never, min(last, timeA-1)
+		}
+		if !b.isOwn(b.causes[j]) {
+			timeB, last = vec.Never, min(last, timeB-1)
 		}
 		orderA, orderB := a.causes[i]+a.bias, b.causes[j]+b.bias
 		fromB := funcs.Bit(timeB < timeA) | funcs.Bit(timeB == timeA)&funcs.Bit(orderB < orderA)
-		least := orderA ^ (orderA^orderB)&-fromB
+		next, least := min(timeA, timeB), orderA^(orderA^orderB)&-fromB
+		if next > last && (next != time || least != order) {
+			*s = vec.Stamp{Time: time, Step: step}
+			return i, j
+		}
 		step = first + (step+funcs.Bit(least != order)-first)&-funcs.Bit(next == time)
 		time, order, stepsA[i], stepsB[j] = next, least, step, step
 		i, j = i+1-int(fromB), j+int(fromB)
@@ -78,22 +90,12 @@ func (m *Merge) openLanes(last int64, limit int) (lanes [2]lane, _ int64) {
 		}
 		at := len(in.steps)
 		end := min(in.whole, at+limit/2+1)
-		lanes[n] = lane{in, in.rows.Time[at:end], in.rows.Step[at:end], (int64(head.rank) - int64(originOf(head.cause))) << seqBits}
+		origin := originOf(head.cause)
+		lanes[n] = lane{in, in.rows.Time[at:end], in.rows.Step[at:end], origin, (int64(head.rank) - int64(origin)) << seqBits}
 		n, start, last = n+1, max(start, head.time), min(last, max(in.rows.Time[end-1], vec.Dawn+1)-1)
 	}
 	if n < len(lanes) || start > last {
 		return lanes, vec.Dawn
 	}
-	return lanes, min(lanes[0].plainThrough(last), lanes[1].plainThrough(last))
-}
-
-// plainThrough cuts the lane short after its first row that is later than last or
-// not an event of its origin, and returns the time before that row's.
-func (l *lane) plainThrough(last int64) int64 {
-	at, origin := 0, originOf(l.causes[0])
-	for l.times[at] <= last && originOf(l.causes[at]) == origin && l.causes[at] != Tick {
-		at++
-	}
-	l.times = l.times[:at+1]
-	return min(last, max(l.times[at], vec.Dawn+1)-1)
+	return lanes, last
 }
