@@ -81,8 +81,9 @@ type script struct {
 	marks       []bool
 }
 
-func (s *script) reset() {
-	s.rows, s.slots, s.signs, s.marks = s.rows[:0], s.slots[:0], s.signs[:0], s.marks[:0]
+// resize makes the script n changes long. It keeps them only if it does not grow.
+func (s *script) resize(n int) {
+	s.rows, s.slots, s.signs, s.marks = vec.Sized(s.rows, n), vec.Sized(s.slots, n), vec.Sized(s.signs, n), vec.Sized(s.marks, n)
 }
 
 func (s *script) add(row, slot int32, sign int8, mark bool) {
@@ -141,7 +142,7 @@ func (o *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	if r.Closed {
 		now = vec.Never
 	}
-	o.script.reset()
+	o.script.resize(0)
 	rows := o.frames.advance(&o.script, &o.values, o.slots, b.Time, now)
 	o.operands.Gather(rows, o.script.rows)
 	o.all.ShareMarks(b)

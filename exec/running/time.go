@@ -1,8 +1,10 @@
 package running
 
 import (
+	"math"
 	"slices"
 
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -41,14 +43,13 @@ func (f *byTime) advance(s *script, operands *vec.Chunk, slots []int32, times []
 	f.push(operands, slots, times)
 	events := f.events.Rows()
 	times = events.Time
-	for i := first; i < len(times); i++ {
-		f.slide(s, times[:i], times[i])
-		if f.Near == 0 && !f.Others {
-			s.add(int32(i), f.slots[i], 1, true)
-			f.joined++
-		} else {
+	if f.Near > 0 || f.Others {
+		for i := first; i < len(times); i++ {
+			f.slide(s, times[:i], times[i])
 			s.add(int32(i), f.slots[i], 0, true)
 		}
+	} else {
+		f.joinAtOnce(s, times)
 	}
 	if len(times) > 0 {
 		f.slide(s, times, max(now, times[len(times)-1]))
@@ -56,18 +57,33 @@ func (f *byTime) advance(s *script, operands *vec.Chunk, slots []int32, times []
 	return &events.Chunk
 }
 
+// joinAtOnce writes a new script for frames that end at the current event. Whether
+// an event joins or leaves next cannot be predicted, so it chooses without a branch.
+func (f *byTime) joinAtOnce(s *script, times []int64) {
+	far := uint64(math.MaxUint64)
+	if f.Expires() {
+		far = uint64(f.Far)
+	}
+	joined, left, n := f.joined, f.left, 0
+	s.resize(2*len(times) - joined - left)
+	rows, slots, signs, marks, held := s.rows, s.slots, s.signs, s.marks, f.slots
+	for ; joined < len(times); n++ {
+		leaves := int(funcs.Bit(since(times[left], times[joined]) > far))
+		row := joined + (left-joined)&-leaves
+		rows[n], slots[n], signs[n], marks[n] = int32(row), held[row], int8(1-2*leaves), leaves == 0
+		joined, left = joined+1-leaves, left+leaves
+	}
+	f.joined, f.left = joined, left
+	s.resize(n)
+}
+
 func (f *byTime) push(operands *vec.Chunk, slots []int32, times []int64) {
 	n := operands.N
 	f.steps, f.signs = vec.Extended(f.steps, n), vec.Extended(f.signs, n)
 	f.batch = vec.Batch{Chunk: *operands, Time: times, Step: f.steps, Sign: f.signs}
 	f.events.Push(&f.batch, 0, n)
-	if need := len(f.slots) + n; need > cap(f.slots) || 16*max(need, vec.ChunkRows) < cap(f.room) {
-		if 2*need > cap(f.room) || 16*need < cap(f.room) {
-			f.room = make([]int32, 0, 3*need)
-		}
-		f.slots = append(f.room, f.slots...)
-	}
-	f.slots = append(f.slots, slots...)
+	f.slots, f.room = state.Lengthen(f.slots, f.room, n)
+	copy(f.slots[len(f.slots)-n:], slots)
 	for _, slot := range slots {
 		if int(slot) >= len(f.held) {
 			f.held = vec.Extended(f.held, int(slot)+1)

@@ -31,8 +31,8 @@ type asOf struct {
 	// By slot: the last event that is shown, or none, and the last of all.
 	latest, newest []int32
 
-	found, live []int32
-	ready       vec.Batch
+	found, partners, live []int32
+	ready                 vec.Batch
 }
 
 func newAsOf(n *plan.StreamJoin, lateTies bool, c op.Config) *asOf {
@@ -46,20 +46,27 @@ func newAsOf(n *plan.StreamJoin, lateTies bool, c op.Config) *asOf {
 }
 
 func (a *asOf) Run(in []*vec.Batch, r op.Round) *vec.Batch {
-	if a.events.N > 2*(a.keys.Len()+a.events.N-a.shown)+vec.ChunkRows/2 {
+	if a.events.N > 2*(a.keys.Len()+a.events.N-a.shown)+4*vec.ChunkRows {
 		a.compact()
 	}
 	a.add(a.inputs[right].Apply(in[right]))
 	l := a.release(a.inputs[left].Apply(in[left]), r)
 	keys := a.inputs[left].keysOf(&l.Chunk)
 	a.found = a.inputs[left].strikeNulls(keys, a.keys.Find(keys, a.found))
+	a.partners = vec.Sized(a.partners, l.N)
+	done := 0
+	if a.band.High == 0 && a.waiting == nil {
+		done = a.interleave(l)
+	}
 	a.candidates.reset()
 	for i, slot := range a.found {
 		at, row := l.Stamp(i), int32(none)
 		if a.waiting != nil {
 			at = vec.EndOf(at.Time)
 		}
-		if a.show(at); slot != none {
+		if i < done {
+			row = a.partners[i]
+		} else if a.show(at); slot != none {
 			row = a.latest[slot]
 		}
 		if row != none && a.band.Low != plan.NoLow && a.usableUntil(int(row)) < at.Time {
@@ -71,6 +78,22 @@ func (a *asOf) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	a.show(r.Through)
 	a.expire(r)
 	return out
+}
+
+// interleave is the fast path for a band that ends at the left event. It finds the
+// partners of left events until either side runs out, and returns how many.
+func (a *asOf) interleave(l *vec.Batch) int {
+	i, shown, events, latest, slots, found, partners := 0, a.shown, a.events, a.latest, a.slots, a.found, a.partners
+	for i < len(found) && shown < len(slots) {
+		shows := int32(atOrBefore(events.Stamp(shown), l.Stamp(i)))
+		last := &latest[slots[shown]]
+		*last ^= (*last ^ int32(shown)) & -shows
+		unknown := found[i] >> 31 // none has all its bits set
+		partners[i] = latest[found[i]&^unknown] | unknown
+		i, shown = i+1-int(shows), shown+int(shows)
+	}
+	a.shown = shown
+	return i
 }
 
 // release returns the left events whose right events have all come.

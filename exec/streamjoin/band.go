@@ -1,9 +1,12 @@
 package streamjoin
 
 import (
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -20,9 +23,12 @@ type band struct {
 	plan.Band
 	kind  plan.JoinKind
 	sides [2]bandSide
-	keys  *state.Keys
-	// held counts each key's events.
-	held []int32
+	// keys has those of the events, and up to spareKeys more than as many again.
+	keys *state.Keys
+	// newest has, by key, where each side's chain starts.
+	newest [][2]chainHead
+	// padding is no later than the end of any band whose event may need padding.
+	padding int64
 
 	residual         *residual
 	result           *assembler
@@ -31,45 +37,51 @@ type band struct {
 	fanout           int
 }
 
+// spareKeys saves forgetting a key between one of its events and the next.
+const spareKeys = 4 * vec.ChunkRows
+
 // bandSide is the events of one input. They come and go in time order, so one
-// queue serves all keys, and a chain runs through it for each.
+// queue serves all keys. A chain runs back through it for each key, and is not
+// told when an event goes: whoever follows it stops at the first that has.
 type bandSide struct {
 	*input
 	reach int64
 	pads  bool
-	queue *state.Queue
-	rows  *vec.Batch
-	// entries has one for each row of the queue, from head on.
-	entries []entry
-	head    int
-	// base is the number of the first row of the queue. Numbers wrap around.
-	base uint32
-	// Of the queue, so many rows have entered, and so many have gone.
-	entered, gone int
-	ends          []ends // by key
+	// delayed is set if an event is at first too recent to be a partner.
+	delayed bool
+	queue   *state.Queue
+	rows    *vec.Batch
+	// entries has one for each row of the queue. It moves through room.
+	entries, room []entry
+	// base is the number of the first row of the queue.
+	base int64
+	// Of the queue, so many rows have entered, are in their chains, and have gone.
+	entered, linked, gone int
 }
 
 type entry struct {
 	// until is the last time at which a partner may come.
 	until int64
-	slot  int32
-	// next is how many rows on the next of the chain is, or 0.
-	next int32
-	// keyless is set if the row can match nothing, and so is in no chain.
-	keyless, matched bool
+	// slot is none if the row can match nothing.
+	slot int32
+	// back is how many rows earlier the next of the chain is. That may have gone.
+	back    int32
+	matched bool
 }
 
-// ends are the numbers of the first and last row of a chain, unless it is empty.
-type ends struct {
-	first, last uint32
-	some        bool
-}
+// chainHead is the number and the until of a chain's newest event.
+type chainHead struct{ number, until int64 }
+
+var emptyChain = chainHead{number: none, until: vec.Dawn}
 
 func newBand(n *plan.StreamJoin, c op.Config) *band {
-	j := &band{Band: n.Band, kind: n.Kind, residual: newResidual(n, c), result: resultAssembler(n)}
+	j := &band{Band: n.Band, kind: n.Kind, padding: vec.Dawn, residual: newResidual(n, c), result: resultAssembler(n)}
 	for side := range j.sides {
 		in := newInput(n, side, nil, c)
-		j.sides[side] = bandSide{input: in, reach: n.Band.Reach(side == left), pads: n.Kind.Pads(side == left), queue: state.NewQueue(in.types)}
+		j.sides[side] = bandSide{
+			input: in, reach: n.Band.Reach(side == left), pads: n.Kind.Pads(side == left), delayed: n.Band.Reach(side != left) < 0,
+			queue: state.NewQueue(in.types),
+		}
 	}
 	j.keys = state.NewKeys(j.sides[right].keyTypes())
 	return j
@@ -81,26 +93,22 @@ func (j *band) Run(in []*vec.Batch, round op.Round) *vec.Batch {
 	j.push(r, r.Apply(in[right]))
 	j.candidates.reset()
 	if l.entered < l.rows.N || r.entered < r.rows.N {
-		j.fanout = 0
+		j.fanout, j.padding = 0, vec.Dawn
+		j.enterAll()
 	}
-	for l.entered < l.rows.N || r.entered < r.rows.N {
-		if l.entered == l.rows.N || comesBy(r.rows, r.entered, l.rows.Stamp(l.entered)) {
-			j.enter(right)
-		} else {
-			j.enter(left)
-		}
-	}
-	if round.Through.Step == vec.LastStep && round.Through.Time != vec.Never {
-		j.expire(round.Through.Time+1, round.Through)
-	} else {
-		j.expire(round.Through.Time, round.Through)
-	}
+	now := round.Through.Time
 	if round.Closed {
-		j.expire(vec.Never, round.Through)
+		now = vec.Never
+	} else if round.Through.Step == vec.LastStep && now != vec.Never {
+		now++
 	}
+	j.pad(now, round.Through)
 	out := j.result.assemble(j.decide(), &l.rows.Chunk, &r.rows.Chunk)
-	j.release(l)
-	j.release(r)
+	l.release(now)
+	r.release(now)
+	if j.keys.Len() > 2*(len(l.entries)+len(r.entries))+spareKeys {
+		j.forgetKeys()
+	}
 	return out
 }
 
@@ -108,113 +116,129 @@ func (j *band) Run(in []*vec.Batch, round op.Round) *vec.Batch {
 func (j *band) push(s *bandSide, b *vec.Batch) {
 	s.queue.Push(b, 0, b.N)
 	s.rows = s.queue.Rows()
-	keys := s.keysOf(&b.Chunk)
-	j.slots = j.keys.Assign(keys, j.slots)
-	j.held = vec.Extended(j.held, j.keys.Cap())
-	for side := range j.sides {
-		j.sides[side].ends = vec.Extended(j.sides[side].ends, j.keys.Cap())
-	}
-	first := len(s.entries)
-	for i, slot := range j.slots {
-		j.held[slot]++
-		until := b.Time[i]
-		if s.reach >= 0 {
-			until = min(lastTime(until, s.reach, j.Grain), vec.Never-1)
+	s.entries, s.room = state.Lengthen(s.entries, s.room, b.N)
+	added := s.entries[len(s.entries)-b.N:]
+	for i := range added {
+		e := &added[i]
+		if e.until, e.matched = b.Time[i], false; s.reach >= 0 {
+			e.until = min(lastTime(e.until, s.reach, j.Grain), vec.Never-1)
 		}
-		s.entries = append(s.entries, entry{until: until, slot: slot})
 	}
-	for i, slot := range s.strikeNulls(keys, j.slots) {
-		s.entries[first+i].keyless = slot == none
+	j.assign(s, &b.Chunk, added)
+}
+
+// assign gives entries the slots of their rows' keys.
+func (j *band) assign(s *bandSide, rows *vec.Chunk, entries []entry) {
+	keys := s.keysOf(rows)
+	j.slots = s.strikeNulls(keys, j.keys.Assign(keys, j.slots))
+	for i, slot := range j.slots {
+		entries[i].slot = slot
+	}
+	for len(j.newest) < j.keys.Cap() {
+		j.newest = append(j.newest, [2]chainHead{emptyChain, emptyChain})
 	}
 }
 
-// enter pairs a side's next event with those of the other that came before it.
-func (j *band) enter(side int) {
-	s, other := &j.sides[side], &j.sides[1-side]
-	row := s.entered
-	at, e := s.rows.Stamp(row), &s.entries[s.head+row]
-	if s.expires(at.Time) || other.expires(at.Time) {
-		j.expire(at.Time, at)
-	}
-	if !e.keyless && other.ends[e.slot].some {
-		j.probe(side, int32(row), e.slot, at)
-	}
-	if s.entered++; s.reach < 0 {
-		j.leave(side, at)
-	} else {
-		s.link(row)
+// forgetKeys drops the keys that no event has, and makes the chains anew.
+func (j *band) forgetKeys() {
+	j.keys, j.newest = state.NewKeys(j.sides[right].keyTypes()), nil
+	for side := range j.sides {
+		s := &j.sides[side]
+		j.assign(s, &s.queue.Rows().Chunk, s.entries)
+		for row := range s.linked {
+			j.link(side, row)
+		}
 	}
 }
 
-func (s *bandSide) expires(now int64) bool {
-	return s.gone < s.entered && s.entries[s.head+s.gone].until < now
+// enterAll pairs each new event with those of the other side that came before it.
+func (j *band) enterAll() {
+	l, r := &j.sides[left], &j.sides[right]
+	for l.entered < l.rows.N || r.entered < r.rows.N {
+		side := int(funcs.Bit(l.entered == l.rows.N))
+		if l.entered < l.rows.N && r.entered < r.rows.N {
+			side = int(atOrBefore(r.rows.Stamp(r.entered), l.rows.Stamp(l.entered)))
+		}
+		s := &j.sides[side]
+		row := s.entered
+		now, slot := s.rows.Time[row], s.entries[row].slot
+		if now > j.padding {
+			j.pad(now, s.rows.Stamp(row))
+		}
+		if s.reach < 0 {
+			j.linkRipe(1-side, now)
+		}
+		if slot != none && j.newest[slot][1-side].until >= now {
+			j.probe(side, row, slot)
+		}
+		switch s.entered++; {
+		case s.reach < 0:
+			j.leave(side, s.rows.Stamp(row))
+		case !s.delayed:
+			j.link(side, row)
+			s.linked++
+		}
+	}
 }
 
-func (s *bandSide) link(row int) {
-	e := &s.entries[s.head+row]
-	if e.keyless {
+// link puts a row at the head of its key's chain.
+func (j *band) link(side, row int) {
+	s := &j.sides[side]
+	if e := &s.entries[row]; e.slot != none {
+		head, number := &j.newest[e.slot][side], s.base+int64(row)
+		e.back, head.number, head.until = int32(min(number-head.number, math.MaxInt32)), number, e.until
+	}
+}
+
+// linkRipe links the events of a delayed side that are old enough to be partners now.
+func (j *band) linkRipe(side int, now int64) {
+	s, reach := &j.sides[side], j.sides[1-side].reach
+	if now <= vec.Dawn-reach+j.Grain {
 		return
 	}
-	chain, number := &s.ends[e.slot], s.base+uint32(row)
-	if chain.some {
-		s.entries[s.head+int(chain.last-s.base)].next = int32(number - chain.last)
-	} else {
-		chain.first, chain.some = number, true
+	last := cut(now, j.Grain) + reach + j.Grain - 1
+	for s.linked = max(s.linked, s.gone); s.linked < s.entered && s.rows.Time[s.linked] <= last; s.linked++ {
+		j.link(side, s.linked)
 	}
-	chain.last = number
 }
 
-// probe lists the pairs of an event. The events that are too old for it have
-// gone, so it need only stop at the first that is too recent.
-func (j *band) probe(side int, row, slot int32, at vec.Stamp) {
-	s, other := &j.sides[side], &j.sides[1-side]
-	last := int64(vec.Never)
-	if s.reach < 0 {
-		if at.Time <= vec.Dawn-s.reach+j.Grain {
-			return
-		}
-		last = cut(at.Time, j.Grain) + s.reach + j.Grain - 1
-	}
+// probe lists the pairs of an event, oldest partner first.
+func (j *band) probe(side, row int, slot int32) {
+	other, at, before := &j.sides[1-side], j.sides[side].rows.Stamp(row), j.candidates.len()
 	oneWillDo := side == left && j.residual == nil && (j.kind == plan.Semi || j.kind == plan.Anti)
-	entries, before := other.entries[other.head:], j.candidates.len()
-	for partner := int32(other.ends[slot].first - other.base); other.rows.Time[partner] <= last; {
-		if side == left {
-			j.candidates.add(row, partner, at)
-		} else {
-			j.candidates.add(partner, row, at)
-		}
-		next := entries[partner].next
-		if next == 0 || oneWillDo {
+	partner := j.newest[slot][1-side].number - other.base
+	for ; partner >= int64(other.gone) && other.entries[partner].until >= at.Time; partner -= int64(other.entries[partner].back) {
+		var rows [2]int32
+		rows[side], rows[1-side] = int32(row), int32(partner)
+		if j.candidates.add(rows[left], rows[right], at); oneWillDo {
 			break
 		}
-		partner += next
 	}
+	slices.Reverse(j.candidates.rows[1-side][before:])
 	j.fanout = max(j.fanout, j.candidates.len()-before)
 }
 
-// expire lets go the events whose band ends before now, in the order in which
-// their bands end. None does so later than the step latest.
-func (j *band) expire(now int64, latest vec.Stamp) {
-	l, r := &j.sides[left], &j.sides[right]
+// nextPad returns the end of the first band whose event may need padding.
+func (s *bandSide) nextPad() int64 {
+	if !s.pads || s.reach < 0 || s.gone == len(s.entries) {
+		return vec.Never
+	}
+	return s.entries[s.gone].until
+}
+
+// pad lets go the events of padded sides whose band ends before now, in the order
+// in which their bands end. None does so later than the step latest.
+func (j *band) pad(now int64, latest vec.Stamp) {
 	for {
-		side := right
-		switch leftDue, rightDue := l.expires(now), r.expires(now); {
-		case leftDue && (!rightDue || l.entries[l.head+l.gone].until <= r.entries[r.head+r.gone].until):
-			side = left
-		case !rightDue:
+		l, r := j.sides[left].nextPad(), j.sides[right].nextPad()
+		if j.padding = min(l, r); j.padding >= now {
 			return
 		}
-		s := &j.sides[side]
-		e := &s.entries[s.head+s.gone]
-		if !e.keyless {
-			chain := &s.ends[e.slot]
-			chain.first, chain.some = chain.first+uint32(e.next), e.next != 0
+		at := vec.EndOf(j.padding)
+		if latest.Before(at) {
+			at = latest
 		}
-		if at := vec.EndOf(e.until); at.Before(latest) {
-			j.leave(side, at)
-		} else {
-			j.leave(side, latest)
-		}
+		j.leave(int(funcs.Bit(r < l)), at)
 	}
 }
 
@@ -237,7 +261,7 @@ func (j *band) decide() *pairs {
 	}
 	j.residual.test(p, &l.rows.Chunk, &r.rows.Chunk)
 	j.kept.reset()
-	lefts, rights := l.entries[l.head:], r.entries[r.head:]
+	lefts, rights := l.entries, r.entries
 	for i, a := range p.rows[left] {
 		b, keep := p.rows[right][i], false
 		switch {
@@ -256,18 +280,12 @@ func (j *band) decide() *pairs {
 	return &j.kept
 }
 
-// release frees the events that have gone, and the keys that have none left.
-func (j *band) release(s *bandSide) {
-	for _, e := range s.entries[s.head:][:s.gone] {
-		if j.held[e.slot]--; j.held[e.slot] == 0 {
-			j.keys.Free(e.slot)
-		}
-	}
-	s.queue.Pop(s.gone)
-	s.head, s.base, s.entered, s.gone = s.head+s.gone, s.base+uint32(s.gone), s.entered-s.gone, 0
-	if 2*s.head >= len(s.entries) {
-		s.entries, s.head = slices.Delete(s.entries, 0, s.head), 0
-	}
+// release drops the events that have gone, and those whose band ends before now.
+func (s *bandSide) release(now int64) {
+	n := max(s.gone, sort.Search(len(s.entries), func(i int) bool { return s.entries[i].until >= now }))
+	s.queue.Pop(n)
+	s.entries, s.base = s.entries[n:], s.base+int64(n)
+	s.entered, s.linked, s.gone = s.entered-n, max(s.linked-n, 0), 0
 }
 
 // Fanout implements op.Multiplying. Without a pair to go by, it guesses from the
@@ -284,7 +302,7 @@ func (j *band) Due() (vec.Stamp, bool) {
 		switch s := &j.sides[side]; {
 		case s.queue.Len() == 0:
 		case s.pads:
-			due = min(due, s.entries[s.head].until)
+			due = min(due, s.entries[0].until)
 		default:
 			due = min(due, s.entries[len(s.entries)-1].until)
 		}
@@ -293,22 +311,21 @@ func (j *band) Due() (vec.Stamp, bool) {
 }
 
 func (j *band) Size() (rows, bytes int) {
-	if j.keys.Len() == 0 {
-		return 0, 0
-	}
-	bytes = j.keys.Size() + 4*len(j.held)
 	for side := range j.sides {
 		s := &j.sides[side]
-		rows, bytes = rows+s.queue.Len(), bytes+s.queue.Size()+24*len(s.entries)+12*len(s.ends)
+		rows, bytes = rows+s.queue.Len(), bytes+s.queue.Size()+24*len(s.entries)
 	}
-	return rows, bytes
+	if rows == 0 {
+		return 0, 0
+	}
+	return rows, bytes + j.keys.Size() + 32*len(j.newest)
 }
 
 func (j *band) Snapshot(w *snap.Writer) {
 	for side := range j.sides {
 		s := &j.sides[side]
 		s.queue.Snapshot(w)
-		for _, e := range s.entries[s.head:] {
+		for _, e := range s.entries {
 			w.Bool(e.matched)
 		}
 	}
@@ -319,8 +336,10 @@ func (j *band) Restore(r *snap.Reader) {
 		s := &j.sides[side]
 		j.push(s, r.Batch(s.types))
 		for ; s.entered < len(s.entries); s.entered++ {
-			s.entries[s.entered].matched = r.Bool()
-			s.link(s.entered)
+			if s.entries[s.entered].matched = r.Bool(); !s.delayed {
+				j.link(side, s.entered)
+				s.linked++
+			}
 		}
 	}
 }

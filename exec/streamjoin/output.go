@@ -16,8 +16,10 @@ type pairs struct {
 func (p *pairs) len() int { return len(p.times) }
 
 func (p *pairs) add(l, r int32, s vec.Stamp) {
-	p.rows[left], p.rows[right] = append(p.rows[left], l), append(p.rows[right], r)
-	p.times, p.steps = append(p.times, s.Time), append(p.steps, s.Step)
+	p.rows[left] = append(p.rows[left], l)
+	p.rows[right] = append(p.rows[right], r)
+	p.times = append(p.times, s.Time)
+	p.steps = append(p.steps, s.Step)
 }
 
 func (p *pairs) stamp(i int) vec.Stamp { return vec.Stamp{Time: p.times[i], Step: p.steps[i]} }

@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/basic"
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -89,6 +90,12 @@ func (in *input) strikeNulls(keys *vec.Chunk, slots []int32) []int32 {
 // comesBy reports whether b has a row i, in step s or an earlier one.
 func comesBy(b *vec.Batch, i int, s vec.Stamp) bool {
 	return i < b.N && (b.Time[i] < s.Time || b.Time[i] == s.Time && b.Step[i] <= s.Step)
+}
+
+// atOrBefore is 1 if step a is no later than b, and else 0. Which of two streams is
+// next cannot be predicted, so it has no branch.
+func atOrBefore(a, b vec.Stamp) int64 {
+	return funcs.Bit(a.Time < b.Time) | funcs.Bit(a.Time == b.Time)&funcs.Bit(a.Step <= b.Step)
 }
 
 // cut returns a time cut down to a multiple of grain.

@@ -66,3 +66,16 @@ func (q *Queue) Snapshot(w *snap.Writer) { w.Batch(q.Rows()) }
 
 // Restore reads changes into an empty queue.
 func (q *Queue) Restore(r *snap.Reader) { q.rows, q.head = r.Batch(q.rows.Types()), 0 }
+
+// Lengthen adds n items, of any value, to a slice whose owner drops items from its
+// front. The slice moves through room, and back to its start when it reaches the end.
+func Lengthen[T any](items, room []T, n int) (longer, newRoom []T) {
+	need := len(items) + n
+	if spacious := 16*max(need, vec.ChunkRows) < cap(room); spacious || need > cap(items) {
+		if spacious || 2*need > cap(room) {
+			room = make([]T, 0, 3*need)
+		}
+		items = append(room, items...)
+	}
+	return items[:need], room
+}
