@@ -180,6 +180,8 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		n.source = d.sourceOf(p)
 		n.streams = n.source.input.Timed()
 		return newScanner(p, n.source), nil
+	case *plan.Join:
+		n.probes = p.Probe
 	case *plan.StreamJoin:
 		return streamjoin.New(p, d.lateTies(p), c), nil
 	case *plan.Window:

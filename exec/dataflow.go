@@ -30,6 +30,8 @@ type node struct {
 	stats  *stats
 	// emits is set for a ToStream, where a result ends and a stream begins.
 	emits bool
+	// probes is set for a join that has rows only for events of its first input.
+	probes bool
 
 	in  []*vec.Batch
 	out *vec.Batch
@@ -38,6 +40,7 @@ type node struct {
 	streams, ended bool
 	// stopped is set once time no longer moves for the node.
 	stopped bool
+	flowing bool // what flows gave before the round in hand
 	through vec.Stamp
 }
 
@@ -109,6 +112,11 @@ func (d *dataflow) limit() int {
 func (d *dataflow) run(r op.Round) {
 	// A table may change after the streams have ended; that moves no window.
 	r.Draining = r.Draining || d.drained()
+	if r.Draining {
+		for _, n := range d.nodes {
+			n.flowing = n.flows()
+		}
+	}
 	for _, n := range d.nodes {
 		n.run(r)
 	}
@@ -130,9 +138,20 @@ func (d *dataflow) drained() bool {
 	})
 }
 
+// flows reports whether the node's events come from a result that has more to
+// say, though the streams have closed. Time goes on for it until then.
+func (n *node) flows() bool {
+	switch {
+	case n.emits:
+		return n.streams && !n.ended
+	case n.probes:
+		return n.inputs[0].flowing
+	}
+	return slices.ContainsFunc(n.inputs, func(input *node) bool { return input.flowing })
+}
+
 func (n *node) run(r op.Round) {
-	// Time goes on for a node as long as a result beneath it has more to say.
-	r.Draining = r.Draining && (n.ended || !n.streams)
+	r.Draining = r.Draining && !n.flowing
 	r.Closed = n.streams
 	for i, input := range n.inputs {
 		n.in[i] = input.out

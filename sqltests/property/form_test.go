@@ -57,7 +57,7 @@ func (f *form) ordered() bool {
 func (f *form) term() *term {
 	t := &term{sql: f.sql(), columns: f.columns()}
 	t.stream, t.streamed, t.ordered, t.leaves, t.joinsOnce = true, true, f.ordered(), 2, f.body.joinsOnce
-	t.inner = []*form{f}
+	t.inner, t.speakers = []*form{f}, []*form{f}
 	t.eval = func(r *run) []*row {
 		f.step(r)
 		return r.forms[f].events
@@ -152,14 +152,15 @@ func (f *form) settle(r *run) (busy bool) {
 	for _, inner := range f.body.inner {
 		busy = inner.settle(r) || busy
 	}
-	for _, w := range f.body.windows {
+	windows := union(f.body.windows, f.body.buried)
+	for _, w := range windows {
 		s := r.windows[w]
 		busy = busy || !s.stopped && w.pending != nil && w.pending(s)
 	}
-	for _, w := range f.body.windows {
+	for _, w := range windows {
 		s := r.windows[w]
 		s.stopped = s.stopped || !busy
-		s.flowing = slices.ContainsFunc(w.inner, func(inner *form) bool { return inner.settle(r) })
+		s.flowing = slices.ContainsFunc(w.speakers, func(inner *form) bool { return inner.settle(r) })
 		r.windows[w] = s
 	}
 	return busy

@@ -48,8 +48,12 @@ type traits struct {
 type feet struct {
 	windows   []*window
 	relations []*object
+	// buried are the windows beneath those, in the same form.
+	buried []*window
 	// inner are the forms whose output it reads, however deep its windows.
 	inner []*form
+	// speakers are those of them that its events come from.
+	speakers []*form
 	// joinsOnce is set if some event in it is joined once, so that the result
 	// depends on what a relation held earlier.
 	joinsOnce bool
@@ -61,7 +65,10 @@ func (t traits) perEvent() bool { return t.stream || t.instant }
 func (t traits) beside(u traits) traits {
 	return traits{
 		streamed: t.streamed || u.streamed, leaves: t.leaves + u.leaves,
-		feet: feet{union(t.windows, u.windows), union(t.relations, u.relations), union(t.inner, u.inner), t.joinsOnce || u.joinsOnce},
+		feet: feet{
+			union(t.windows, u.windows), union(t.relations, u.relations), union(t.buried, u.buried),
+			union(t.inner, u.inner), union(t.speakers, u.speakers), t.joinsOnce || u.joinsOnce,
+		},
 	}
 }
 
@@ -69,7 +76,7 @@ func (t traits) beside(u traits) traits {
 func (t traits) meeting(u traits) traits {
 	both := t.beside(u)
 	if t.perEvent() && !u.streamed {
-		both.stream, both.instant, both.joinsOnce = t.stream, t.instant, true
+		both.stream, both.instant, both.speakers, both.joinsOnce = t.stream, t.instant, t.speakers, true
 	}
 	return both
 }

@@ -27,8 +27,8 @@ type window struct {
 	shown bool
 	// reach is the longest that an event can matter, or 0 if time does not bound it.
 	reach int64
-	// inner are the forms beneath it.
-	inner []*form
+	// speakers are the forms that its events come from.
+	speakers []*form
 	// fills is set if the window is evaluated even when it stays empty.
 	fills bool
 }
@@ -57,9 +57,9 @@ func windowed(stream *term, w *window) *term {
 	if w.bounds != nil || w.session {
 		t.columns = append(t.columns, column{name: "window_start", kind: timestamp, bound: w}, column{name: "window_end", kind: timestamp, bound: w, edge: 1})
 	}
-	w.inner = stream.inner
+	w.speakers = stream.speakers
 	t.traits = traits{streamed: true, instant: w.instant, ordered: stream.ordered, leaves: stream.leaves}
-	t.feet = feet{windows: []*window{w}, inner: stream.inner, joinsOnce: stream.joinsOnce}
+	t.feet = feet{windows: []*window{w}, buried: union(stream.windows, stream.buried), inner: stream.inner, speakers: stream.speakers, joinsOnce: stream.joinsOnce}
 	if t.stream = w.sql == ""; t.stream && len(stream.windows) > 0 {
 		t.feet = stream.feet // a subquery without a window is part of the query around it
 	}
