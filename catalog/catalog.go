@@ -134,20 +134,27 @@ func (c *Catalog) OfKind(kind cql.ObjectKind) []*Object {
 // Dependants returns what needs the given objects, directly or not. Each comes
 // after all that it needs.
 func (c *Catalog) Dependants(ids ...ID) []*Object {
+	return c.reachable(ids, func(from, to *Object) bool { return to.Needs(from.ID) })
+}
+
+// reachable returns what edges lead to from the given objects, each after all that lead to it.
+func (c *Catalog) reachable(ids []ID, edge func(from, to *Object) bool) []*Object {
 	var list []*Object
 	seen := map[ID]bool{}
-	var visit func(id ID)
-	visit = func(id ID) {
+	var visit func(from *Object)
+	visit = func(from *Object) {
 		for _, o := range slices.Backward(c.objects) {
-			if !seen[o.ID] && o.Needs(id) {
+			if !seen[o.ID] && edge(from, o) {
 				seen[o.ID] = true
-				visit(o.ID)
+				visit(o)
 				list = append(list, o)
 			}
 		}
 	}
 	for _, id := range ids {
-		visit(id)
+		if o := c.ByID(id); o != nil {
+			visit(o)
+		}
 	}
 	slices.Reverse(list)
 	return list

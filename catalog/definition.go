@@ -13,6 +13,8 @@ func (c *Catalog) Definition(o *Object) string {
 	switch {
 	case o.Routine != nil:
 		return c.routineDefinition(o)
+	case o.Routing != nil:
+		return c.routerDefinition(o)
 	case o.Kind == Source:
 		return text + " INTO " + cql.QuoteIdent(c.ByID(o.Into).Name) + withOptions(o.Options)
 	case o.Query == nil:
@@ -41,6 +43,8 @@ func (c *Catalog) text(stmt cql.Statement, refs map[string]Ref) string {
 		switch n := n.(type) {
 		case *cql.TableRef:
 			c.followRename(n, refs)
+		case *cql.CreateRouter:
+			c.followTargets(n, refs)
 		case *cql.Call:
 			n.Name.Name = c.calledNow(n.Name.Name, refs)
 		}

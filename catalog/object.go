@@ -59,6 +59,8 @@ type Object struct {
 	Timing *Timing
 	// Query is set for a view, a materialized view and a derived stream.
 	Query *Query
+	// Routing is set for a router, which also has a Query.
+	Routing *Routing
 	// Routine is set for a function and an aggregate.
 	Routine *Routine
 	// Origins are the base streams whose events move this object's time, in the
@@ -131,6 +133,8 @@ type Timing struct {
 	// Sparse is set if no two events can be exactly one nanosecond apart in a
 	// way that makes one's expiry and the other's arrival a single step.
 	Sparse bool
+	// Routed is set once a router has decided the stream's time, in place of its options.
+	Routed bool
 }
 
 // Query is the definition of a view or a derived stream.
@@ -221,7 +225,7 @@ func (o *Object) Needs(id ID) bool {
 	if o.Query == nil {
 		return o.Kind == Source && o.Into == id
 	}
-	return Names(o.Query.Refs, id)
+	return Names(o.Query.Refs, id) || o.Routing != nil && Names(o.Routing.Refs, id)
 }
 
 // Names reports whether the given object is among a query's references.

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec/op"
@@ -55,6 +56,11 @@ func New(p *plan.Plan, o Options) (*Query, error) {
 	}
 	q.flow, q.root = flow, roots[0]
 	return q, nil
+}
+
+// Clocked reports whether a plan's output would run on arrival time alone.
+func Clocked(p *plan.Plan) bool {
+	return !slices.ContainsFunc(rankOrigins(scansOf(p.Root)), func(id catalog.ID) bool { return id != catalog.Arrival })
 }
 
 // Inputs returns the objects that the query reads. Push and Advance number them

@@ -62,7 +62,7 @@ func writesAs(a, b *catalog.Object) bool {
 	return len(a.Columns) == len(b.Columns) && len(a.Uniques) == len(b.Uniques) && len(a.Checks) == len(b.Checks)
 }
 
-// openStream is current for a stream that must not be closed.
+// openStream is current for a stream that must be neither closed nor fed by routers.
 func (c *Core) openStream(earlier *catalog.Object) (*catalog.Object, order.Frontier, error) {
 	s, err := c.current(earlier)
 	if err != nil {
@@ -70,10 +70,14 @@ func (c *Core) openStream(earlier *catalog.Object) (*catalog.Object, order.Front
 	}
 	frontier, closed := c.state.Frontier(s.ID)
 	if closed {
-		err = sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "stream %q is closed", s.Name).
-			WithHint("TRUNCATE empties a stream and opens it again.")
+		return s, frontier, streamClosed(s)
 	}
-	return s, frontier, err
+	return s, frontier, c.unrouted(s)
+}
+
+func streamClosed(s *catalog.Object) error {
+	return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "stream %q is closed", s.Name).
+		WithHint("TRUNCATE empties a stream and opens it again.")
 }
 
 // checker checks rows against NOT NULL and CHECK constraints. It keeps those of
@@ -93,8 +97,7 @@ func (k *checker) check(c *Core, o *catalog.Object, rows *vec.Chunk) error {
 	for i := range o.Columns {
 		if column := &o.Columns[i]; column.NotNull {
 			if row := slices.Index(rows.Cols[i].Nulls, true); row >= 0 {
-				return sqlerr.New(sqlerr.NotNullViolation, "null value in column %q of relation %q violates not-null constraint", column.Name, o.Name).
-					WithDetail("Failing row contains %s.", table.RowText(rows, row))
+				return o.NullViolation(i).WithDetail("Failing row contains %s.", table.RowText(rows, row))
 			}
 		}
 	}
@@ -113,8 +116,7 @@ func (k *checker) check(c *Core, o *catalog.Object, rows *vec.Chunk) error {
 			return failures[0].Err
 		}
 		if len(broken) > 0 {
-			return sqlerr.New(sqlerr.CheckViolation, "new row for relation %q violates check constraint %q", o.Name, o.Checks[i].Name).
-				WithDetail("Failing row contains %s.", table.RowText(rows, int(broken[0])))
+			return o.CheckViolation(i).WithDetail("Failing row contains %s.", table.RowText(rows, int(broken[0])))
 		}
 	}
 	return nil

@@ -192,6 +192,9 @@ func (c *Core) CloseStream(s *catalog.Object) error {
 	if err := baseStream(s); err != nil {
 		return err
 	}
+	if err := c.locked(func() error { return c.unrouted(s) }); err != nil {
+		return err
+	}
 	return c.closeStreams(func(o *catalog.Object) bool { return o.ID == s.ID })
 }
 
@@ -203,7 +206,7 @@ func (c *Core) CloseStreams() error {
 func (c *Core) closeStreams(chosen func(*catalog.Object) bool) error {
 	return c.sequence(func(e *journal.Entry) error {
 		for _, o := range c.state.Catalog().Objects() {
-			if chosen(o) {
+			if chosen(o) && c.state.Router(o.ID) == nil {
 				if _, closed := c.state.Frontier(o.ID); !closed {
 					e.Closes = append(e.Closes, o.ID)
 				}

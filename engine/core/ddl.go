@@ -85,6 +85,8 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		return d.createAs(ctx, s)
 	case *cql.CreateSource:
 		return d.createSource(s)
+	case *cql.CreateRouter:
+		return d.createRouter(s)
 	case *cql.CreateFunction:
 		return d.createRoutine(s.Create, catalog.Routine{Function: s})
 	case *cql.CreateAggregate:
@@ -205,6 +207,9 @@ func (d *definition) createIndex(s *cql.CreateIndex) error {
 func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error {
 	o, notices, err := define.Alter(d.cat, old, actions, d.options)
 	if err != nil {
+		return err
+	}
+	if err := d.routable(o); err != nil {
 		return err
 	}
 	d.Notices = append(d.Notices, notices...)

@@ -93,13 +93,11 @@ func (d *definition) createView(o *catalog.Object) error {
 				err = d.startable(dependant, p)
 			}
 			if err != nil {
-				placeless := *sqlerr.From(err)
-				placeless.Position = 0
-				return placeless.WithWhere("%s, which depends on the %s", define.Describe(dependant), o.Kind)
+				return broken(err, dependant, o)
 			}
 		}
 		e.Defines = []journal.Define{{Object: o}}
-		return nil
+		return d.routable(o)
 	})
 }
 
@@ -198,7 +196,7 @@ func waitNotices(cat *catalog.Catalog, p *plan.Plan) []sqlerr.Notice {
 	}
 	var notices []sqlerr.Notice
 	for _, id := range origins {
-		if s := cat.ByID(id); s != nil && s.Policy.IdleTimeout == 0 {
+		if s := cat.ByID(id); s != nil && s.Policy.IdleTimeout == 0 && !s.Timing.Routed {
 			notices = append(notices, sqlerr.Notice{
 				Code:    sqlerr.SuccessfulCompletion,
 				Message: fmt.Sprintf("this query waits whenever stream %q is quiet, which has no idle_timeout", s.Name),

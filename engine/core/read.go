@@ -101,7 +101,7 @@ func (t *Txn) unseen(cat *catalog.Catalog, scanned []*catalog.Object) *catalog.O
 	for _, d := range t.drafts {
 		written = append(written, d.Object.ID)
 	}
-	for _, o := range cat.Dependants(written...) {
+	for _, o := range cat.Downstream(catalog.AnyTarget, written...) {
 		written = append(written, o.ID)
 	}
 	for _, o := range scanned {

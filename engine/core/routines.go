@@ -46,7 +46,7 @@ func (d *definition) createRoutine(c cql.Create, def catalog.Routine) error {
 	inlined := []catalog.ID{o.ID}
 	for _, dependant := range d.cat.Dependants(o.ID) {
 		switch {
-		case !slices.ContainsFunc(inlined, dependant.Needs):
+		case !slices.ContainsFunc(inlined, dependant.Reads):
 		case dependant.Inlined():
 			inlined = append(inlined, dependant.ID)
 		default:

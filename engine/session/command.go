@@ -26,6 +26,8 @@ func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 		return s.txn.Truncate(ctx, stmt)
 	case *cql.AdvanceStream, *cql.AdvanceClock:
 		return p.advance(stmt)
+	case *cql.Replay:
+		return p.replay(ctx, stmt)
 	case *cql.CloseStream:
 		stream, err := s.core.Catalog().Resolve(stmt.Stream)
 		if err != nil {

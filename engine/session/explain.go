@@ -63,6 +63,8 @@ func (p *Portal) explained(ctx context.Context, stmt cql.Statement, analyze bool
 			p.session.notify(sqlerr.Notice{Code: sqlerr.SuccessfulCompletion, Message: "EXPLAIN ANALYZE runs the query, and creates nothing"})
 		}
 		return p.explainQuery(ctx, stmt.Query, mode, analyze)
+	case *cql.CreateRouter:
+		return p.explainRouter(ctx, stmt, analyze)
 	case *cql.Insert, *cql.Update, *cql.Delete:
 		return p.explainWrite(stmt, analyze)
 	}
@@ -126,9 +128,23 @@ func (p *Portal) explainWrite(stmt cql.Statement, analyze bool) ([]string, error
 	if w.Plan == nil {
 		return lines, nil
 	}
+	return withInput(lines, explain.Lines(w.Plan, nil)), nil
+}
+
+func (p *Portal) explainRouter(ctx context.Context, stmt *cql.CreateRouter, analyze bool) ([]string, error) {
+	routes, err := planner.Routes(stmt, nil, p.planning())
+	if err != nil {
+		return nil, err
+	}
+	input, err := p.explainQuery(ctx, stmt.Query, planner.DerivedStream, analyze)
+	return withInput(explain.Routes(routes), input), err
+}
+
+// withInput appends the lines of a plan beneath those of what takes its rows.
+func withInput(lines, input []string) []string {
 	indent := "  ->  "
-	for _, line := range explain.Lines(w.Plan, nil) {
+	for _, line := range input {
 		lines, indent = append(lines, indent+line), "      "
 	}
-	return lines, nil
+	return lines
 }

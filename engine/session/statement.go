@@ -195,6 +195,8 @@ func (s *Session) describe(stmt cql.Statement, o planner.Options) (d description
 		if stmt.Kind == cql.TableObject {
 			d.params, err = s.paramsOf(stmt.Query, o)
 		}
+	case *cql.Replay:
+		d.params, err = s.paramsOf(planner.ReplayOperands(stmt), o)
 	case *cql.Explain:
 		d.columns = explainColumns
 		d.params, err = s.paramsOf(stmt.Statement, o)

@@ -101,10 +101,10 @@ func renameColumn(o *catalog.Object, a *cql.Rename) error {
 	if o.Column(a.To.Name) >= 0 {
 		return columnTaken(o, a.To.Name).At(a.To.Pos())
 	}
-	o.Columns[i].Name = a.To.Name
-	if o.Timing != nil && o.Timing.Column == i {
-		o.Options[find(o.Options, "time")].Value = a.To.Name
+	if at := find(o.Options, "time"); at >= 0 && timeColumnOf(o, o.Options[at].Value) == i {
+		o.Options[at].Value = a.To.Name
 	}
+	o.Columns[i].Name = a.To.Name
 	for k, c := range o.Checks {
 		cond, err := cql.ParseExpr(cql.Format(c.Cond)) // a copy, as older catalogs share the tree
 		if err != nil {
@@ -146,5 +146,10 @@ func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
 	case o.Kind == catalog.Table:
 		return tableOptions(o)
 	}
-	return Stream(o)
+	timing, origins := o.Timing, o.Origins
+	err := Stream(o)
+	if timing != nil && timing.Routed {
+		o.Timing, o.Origins = timing, origins
+	}
+	return err
 }

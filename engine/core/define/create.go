@@ -243,8 +243,8 @@ func Replaceable(cat *catalog.Catalog, old, o *catalog.Object) error {
 	if o.Needs(o.ID) || slices.ContainsFunc(dependants, func(d *catalog.Object) bool { return o.Needs(d.ID) }) {
 		return sqlerr.New(sqlerr.InvalidRecursion, "%s %q would depend on itself", o.Kind, o.Name)
 	}
-	if len(dependants) == 0 {
-		return nil
+	if err := Acyclic(cat, o); err != nil || len(dependants) == 0 {
+		return err
 	}
 	kept := o.Fields()
 	if o.Kind == catalog.View && len(kept) > len(old.Columns) {

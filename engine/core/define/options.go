@@ -123,12 +123,17 @@ func streamOption(s *catalog.Object, o cql.Option) (err error) {
 	return err
 }
 
-func timeColumn(s *catalog.Object, o cql.Option) error {
-	i := s.Column(o.Value)
-	if i < 0 {
-		// The name may have been folded, in a statement or in a file's header.
-		i = s.Column(strings.ReplaceAll(strings.ToLower(o.Value), " ", "_"))
+// timeColumnOf returns the place of the column that option time names, or -1.
+func timeColumnOf(s *catalog.Object, name string) int {
+	if i := s.Column(name); i >= 0 {
+		return i
 	}
+	// The name may have been folded, in a statement or in a file's header.
+	return s.Column(strings.ReplaceAll(strings.ToLower(name), " ", "_"))
+}
+
+func timeColumn(s *catalog.Object, o cql.Option) error {
+	i := timeColumnOf(s, o.Value)
 	if i < 0 {
 		return sqlerr.New(sqlerr.UndefinedColumn, "time column %q does not exist", o.Value).At(o.ValueLoc.Pos()).
 			WithHint("The columns are %s.", strings.Join(s.ColumnNames(), ", ")).Suggest(o.Value, s.ColumnNames())

@@ -78,7 +78,7 @@ func Mode(k catalog.Kind) planner.Mode {
 		return planner.View
 	case catalog.MaterializedView:
 		return planner.MaterializedView
-	case catalog.Stream:
+	case catalog.Stream, catalog.Router:
 		return planner.DerivedStream
 	}
 	return planner.OneShot

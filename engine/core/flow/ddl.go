@@ -1,12 +1,14 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 func (s *State) applyDDL(e *journal.Entry) {
@@ -28,6 +30,9 @@ func (s *State) applyDDL(e *journal.Entry) {
 	}
 	if len(e.Drops) > 0 {
 		s.drop(e.Drops)
+	}
+	if e.Publish || e.Abandon || e.Begin != nil || len(e.Truncates)+len(e.Defines)+len(e.Drops) > 0 {
+		s.markStepwise()
 	}
 }
 
@@ -58,6 +63,10 @@ func (s *State) forget(n *node) {
 
 func (s *State) define(d journal.Define) {
 	o := d.Object
+	if o.Routing != nil {
+		s.defineRouter(o)
+		return
+	}
 	old, n := s.catalog.ByID(o.ID), s.nodes[o.ID]
 	switch {
 	case n != nil:
@@ -71,18 +80,38 @@ func (s *State) define(d journal.Define) {
 		n.stream = newStream(o)
 	}
 	s.put(n, o)
-	if old != nil && (old.Routine != o.Routine || o.Kind == catalog.View && old.Query != o.Query && !sameQuery(old.Query, o.Query)) {
+	if old == nil {
+		return
+	}
+	for _, q := range s.routers() {
+		s.compile(q) // it may write to the object, or call it
+	}
+	if !sameRoutine(old.Routine, o.Routine) || o.Kind == catalog.View && old.Query != o.Query && !sameQuery(old.Query, o.Query) {
 		s.restart([]catalog.ID{o.ID}, "was replaced", false)
 	}
 }
 
 func sameQuery(a, b *catalog.Query) bool {
-	for name, ref := range a.Refs {
-		if other := b.Refs[name]; other.ID != ref.ID || !slices.Equal(other.Columns, ref.Columns) {
-			return false
-		}
+	return a.Zone == b.Zone && sameRefs(a.Refs, b.Refs) && cql.Equal(a.Body, b.Body)
+}
+
+func sameRefs(a, b map[string]catalog.Ref) bool {
+	return maps.EqualFunc(a, b, func(x, y catalog.Ref) bool { return x.ID == y.ID && slices.Equal(x.Columns, y.Columns) })
+}
+
+// sameRoutine reports whether a function or an aggregate has only been renamed or
+// commented on.
+func sameRoutine(a, b *catalog.Routine) bool {
+	if a == nil || b == nil {
+		return a == b
 	}
-	return a.Zone == b.Zone && cql.Equal(a.Body, b.Body)
+	if a.Zone != b.Zone || !sameRefs(a.Refs, b.Refs) {
+		return false
+	}
+	if a.Function != nil {
+		return cql.Equal(a.Function, b.Function)
+	}
+	return cql.Equal(a.Aggregate, b.Aggregate)
 }
 
 // alter gives what a node holds the columns and keys of a new definition.
@@ -104,6 +133,9 @@ func alter(n *node, d journal.Define) {
 		if n.stream.waiting != nil {
 			n.stream.waiting.Widen(t, v)
 		}
+		if held := n.stream.merging; held != nil {
+			held.Cols = append(held.Cols, vec.Repeat(t, v, held.N))
+		}
 	}
 }
 
@@ -113,7 +145,11 @@ func (s *State) drop(ids []catalog.ID) {
 		if n := s.nodes[id]; n != nil {
 			n.endCursors(ended(n.object, sqlerr.UndefinedTable, "was dropped"))
 			if n.query != nil {
+				targets := n.query.targets
 				s.detach(n.query)
+				for _, target := range targets {
+					s.passTime(target) // its other routers may be further on
+				}
 			}
 			s.forget(n)
 		}
@@ -123,10 +159,17 @@ func (s *State) drop(ids []catalog.ID) {
 
 func (s *State) truncate(ids []catalog.ID) {
 	for _, id := range ids {
-		n := s.nodes[id]
-		n.stream = newStream(n.object)
-		n.history.Clear()
-		n.release()
+		s.empty(s.nodes[id])
 	}
 	s.restart(ids, "was truncated", true)
+}
+
+// empty takes its events and its time from a stream that is written to.
+func (s *State) empty(n *node) {
+	n.stream = newStream(n.object)
+	n.history.Clear()
+	n.release()
+	for _, q := range n.routers {
+		s.mark(q)
+	}
 }

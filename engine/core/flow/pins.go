@@ -64,9 +64,8 @@ func (s *State) Pin(p *plan.Plan) (*Pins, error) {
 			return nil, Dropped(o)
 		case n.object != o && !readsAs(n.object, o):
 			return nil, Changed(o)
-		case s.stale(n):
-			s.mark(n.query)
 		}
+		s.refresh(n)
 		nodes = append(nodes, n)
 	}
 	s.settle()

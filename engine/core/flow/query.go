@@ -12,8 +12,8 @@ import (
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
-// Query is a continuous query: that of a materialized view, of a derived stream
-// or of a subscription.
+// Query is a continuous query: that of a materialized view, of a derived stream,
+// of a router or of a subscription.
 type Query struct {
 	plan   *plan.Plan
 	env    *funcs.Env
@@ -21,6 +21,8 @@ type Query struct {
 	inputs []*node // nil for a file
 	out    *node
 	emit   func(*vec.Batch)
+	// targets are those of a router.
+	targets []*node
 	// build is set until the query has caught up. All that the State then does is
 	// to note what the query has missed.
 	build *build
@@ -68,15 +70,31 @@ func (s *State) mark(q *Query) {
 	q.dirty = true
 	heap.Push(&s.dirty, q)
 	for _, n := range q.inputs {
-		if n != nil && s.stale(n) {
-			s.mark(n.query)
+		if n != nil {
+			s.refresh(n)
 		}
 	}
 }
 
-func (s *State) stale(n *node) bool {
-	q := n.query
-	return q != nil && q.clocked && (q.clock != s.clock || q.arrival != s.arrival)
+// refresh marks the queries that fill a node, if they have not heard the time.
+func (s *State) refresh(n *node) {
+	for q := range n.feeders {
+		if q.clocked && (q.clock != s.clock || q.arrival != s.arrival) {
+			s.mark(q)
+		}
+	}
+}
+
+// feeders yields the queries that fill a node.
+func (n *node) feeders(yield func(*Query) bool) {
+	if n.query != nil {
+		yield(n.query)
+	}
+	for _, q := range n.routers {
+		if !yield(q) {
+			return
+		}
+	}
 }
 
 // moved tells a node's readers that its progress may have changed.
@@ -100,6 +118,7 @@ func (s *State) settle() {
 			q.dirty = false
 			s.visit(q)
 		}
+		s.applyUpserts()
 		if rows := s.rejects; rows.N > 0 {
 			s.rejects, s.spare = s.spare, rows
 			s.addRejects(rows)
@@ -142,6 +161,9 @@ func (s *State) visit(q *Query) {
 	q.noteProgress()
 	s.takeRejects(q)
 	s.moved(q.out)
+	for _, n := range q.targets {
+		s.passTime(n)
+	}
 }
 
 func timed(n *node) bool { return n != nil && len(n.object.Origins) > 0 }
@@ -196,7 +218,7 @@ func (s *State) attach(q *Query) {
 	for i, n := range q.inputs {
 		if n != nil {
 			n.readers = append(n.readers, reader{q, i})
-			q.mute = q.mute || n.object == Rejects || n.query != nil && n.query.mute
+			q.mute = q.mute || n.object == Rejects
 		}
 	}
 	if q.clocked {
@@ -210,13 +232,18 @@ func (s *State) attach(q *Query) {
 // deepen puts a query after its inputs, and its readers after it.
 func deepen(q *Query) {
 	for _, n := range q.inputs {
-		if n != nil && n.query != nil {
-			q.depth = max(q.depth, n.query.depth+1)
+		if n == nil {
+			continue
+		}
+		for feeder := range n.feeders {
+			q.depth, q.mute = max(q.depth, feeder.depth+1), q.mute || feeder.mute
 		}
 	}
-	for _, r := range q.out.readers {
-		if r.query.depth <= q.depth {
-			deepen(r.query)
+	for _, n := range append(slices.Clip(q.targets), q.out) {
+		for _, r := range n.readers {
+			if r.query.depth <= q.depth || q.mute && !r.query.mute {
+				deepen(r.query)
+			}
 		}
 	}
 }
@@ -227,6 +254,7 @@ func (s *State) detach(q *Query) {
 			n.readers = slices.DeleteFunc(n.readers, func(r reader) bool { return r.query == q })
 		}
 	}
+	s.disconnect(q)
 	s.clocked = without(s.clocked, q)
 	if q.dirty {
 		heap.Remove(&s.dirty, slices.Index(s.dirty, q))

@@ -49,10 +49,12 @@ func RowData(names []string, rows *vec.Chunk, i int) []byte {
 	return data
 }
 
-func (q *Query) reject(r exec.Rejected) {
+func (q *Query) reject(r exec.Rejected) { q.rejectRow("error", r.Err.Message, r.Columns, r.Row, 0) }
+
+func (q *Query) rejectRow(reason, detail string, names []string, rows *vec.Chunk, i int) {
 	q.failures++
 	if !q.mute {
-		AppendReject(q.rejects, q.out.object.Name, "error", r.Err.Message, RowData(r.Columns, r.Row, 0))
+		AppendReject(q.rejects, q.out.object.Name, reason, detail, RowData(names, rows, i))
 	}
 }
 

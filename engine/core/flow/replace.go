@@ -14,6 +14,9 @@ import (
 // restart plans and backfills again all the queries that depend on some objects.
 func (s *State) restart(ids []catalog.ID, why string, afresh bool) {
 	dependants := s.catalog.Dependants(ids...)
+	if afresh {
+		dependants = s.downstream(ids)
+	}
 	var views []catalog.ID
 	for _, o := range dependants {
 		if o.Inlined() || afresh {
@@ -21,18 +24,25 @@ func (s *State) restart(ids []catalog.ID, why string, afresh bool) {
 		}
 		if afresh && o.Running() {
 			s.detach(s.nodes[o.ID].query)
+		} else if afresh && o.Kind == catalog.Stream {
+			s.empty(s.nodes[o.ID])
 		}
 	}
 	changed := append(views, ids...)
 	s.endSubscriptions(changed, sqlerr.ObjectNotInPrerequisiteState, why)
 	for _, o := range dependants {
 		// One that reads the change only through another query gets it from that.
-		if o.Running() && (afresh || slices.ContainsFunc(changed, o.Needs)) {
-			q := s.begin(s.catalog.ByID(o.ID))
+		if !o.Running() || !afresh && !slices.ContainsFunc(changed, o.Reads) {
+			continue
+		}
+		if o = s.catalog.ByID(o.ID); o.Routing == nil {
+			q := s.begin(o)
 			s.finish(q)
 			s.swap(q, afresh)
-			s.settle()
+		} else if retimed := s.connect(s.startRouter(o).query); !afresh {
+			s.retime(retimed)
 		}
+		s.settle()
 	}
 }
 

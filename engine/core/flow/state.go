@@ -53,6 +53,10 @@ type State struct {
 	rejects, spare *vec.Chunk
 	unlogged       *vec.Chunk // the rejects of subscriptions
 
+	upserts  []upsert
+	stepwise map[catalog.ID]bool // see markStepwise
+
+	run      vec.Chunk
 	numbered order.Numbered
 	times    []int64
 	changes  vec.Batch
@@ -68,6 +72,8 @@ type node struct {
 	// One of these fills it, unless it is a table.
 	stream *stream
 	query  *Query
+	// routers write to a stream or a table.
+	routers []*Query
 
 	readers []reader
 	cursors []*Cursor
@@ -82,7 +88,7 @@ type reader struct {
 
 // New returns the state before the first entry.
 func New(c Config) *State {
-	s := &State{config: c, nodes: map[catalog.ID]*node{}, clock: vec.Dawn, arrival: 1}
+	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1}
 	s.catalog = new(catalog.Catalog).With(c.System...)
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
 	s.define(journal.Define{Object: Rejects})
@@ -108,9 +114,7 @@ func (s *State) Apply(e *journal.Entry) {
 		s.settle()
 	}
 	for i := range e.Events {
-		s.part++
-		s.addEvents(&e.Events[i])
-		s.settle()
+		s.applyEvents(&e.Events[i])
 	}
 	s.part++
 	for _, f := range e.Frontiers {
@@ -126,6 +130,22 @@ func (s *State) Apply(e *journal.Entry) {
 		n.release()
 	}
 	s.applyDDL(e)
+	s.settle()
+}
+
+func (s *State) applyEvents(e *journal.Events) {
+	if e.Rows.N > 1 && s.stepwise[e.Stream] {
+		one := journal.Events{Stream: e.Stream, Rows: &vec.Chunk{}}
+		for i := range e.Rows.N {
+			if one.Rows.View(e.Rows, i, i+1); len(e.Times) > 0 {
+				one.Times = e.Times[i : i+1]
+			}
+			s.applyEvents(&one)
+		}
+		return
+	}
+	s.part++
+	s.addEvents(e)
 	s.settle()
 }
 
@@ -224,6 +244,9 @@ func (s *State) progress(n *node) exec.Progress {
 	case st.closed:
 		return exec.Progress{Time: max(st.frontier.Time, st.frontier.Greatest), Closed: true}
 	case st.waiting == nil:
+		if p, ok := routedProgress(n); ok {
+			return p
+		}
 		return s.clockProgress()
 	default:
 		s.open[0] = exec.Cause(n.object.ID, n.history.Next())
@@ -286,7 +309,9 @@ func (s *State) Wake() int64 {
 		}
 	}
 	for _, n := range s.idling {
-		wake = min(wake, n.stream.nextIdleMove(n.object.Policy))
+		if n.mayIdle() {
+			wake = min(wake, n.stream.nextIdleMove(n.object.Policy))
+		}
 	}
 	return wake
 }

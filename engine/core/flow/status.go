@@ -30,10 +30,8 @@ type StreamStatus struct {
 
 func (s *State) current(id catalog.ID) *node {
 	n := s.nodes[id]
-	if s.stale(n) {
-		s.mark(n.query)
-		s.settle()
-	}
+	s.refresh(n)
+	s.settle()
 	return n
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -15,13 +16,15 @@ type stream struct {
 	frontier order.Frontier
 	waiting  *order.Buffer // nil on arrival time
 	closed   bool
+	// merging has, on arrival time, the rows of routers that wait for another router.
+	merging *vec.Batch
 	// heard is the clock at the last event, and moved at the last event or idle move.
 	heard, moved int64
 }
 
 func newStream(o *catalog.Object) *stream {
 	st := &stream{frontier: order.Start}
-	if o.Timing.Column >= 0 {
+	if !onClock(o.Origins) {
 		st.waiting = order.NewBuffer(o.Types())
 	}
 	return st
@@ -44,6 +47,10 @@ func (s *State) addEvents(e *journal.Events) {
 	if st.waiting == nil {
 		s.addArrivals(n, e.Rows)
 		return
+	}
+	if len(e.Times) == 0 {
+		// Routers have left it on event time, with no column to tell that.
+		e = &journal.Events{Rows: e.Rows, Times: slices.Repeat([]int64{max(s.clock, st.frontier.Time)}, e.Rows.N)}
 	}
 	st.heard, st.moved = s.clock, s.clock
 	st.frontier.Admit(e.Times, n.object.Policy.Lateness, vec.Never)
@@ -96,19 +103,19 @@ func (s *State) closeStream(n *node) {
 // idleStep is the longest that an idle frontier stands still.
 const idleStep = int64(time.Second)
 
-func (st *stream) mayIdle() bool { return !st.closed && st.frontier.Time != vec.Dawn }
+func (n *node) mayIdle() bool {
+	st := n.stream
+	return !st.closed && st.frontier.Time != vec.Dawn && st.waiting != nil && len(n.routers) == 0
+}
 
 func (st *stream) nextIdleMove(p *catalog.Policy) int64 {
-	if !st.mayIdle() {
-		return vec.Never
-	}
 	return max(order.Later(st.heard, p.IdleTimeout), order.Later(st.moved, min(p.IdleTimeout, idleStep)))
 }
 
 // AppendIdleMoves appends the moves that idle time-outs call for at a time.
 func (s *State) AppendIdleMoves(dst []journal.Frontier, clock int64) []journal.Frontier {
 	for _, n := range s.idling {
-		if st := n.stream; st.mayIdle() && clock > st.moved && clock-st.heard >= n.object.Policy.IdleTimeout {
+		if st := n.stream; n.mayIdle() && clock > st.moved && clock-st.heard >= n.object.Policy.IdleTimeout {
 			dst = append(dst, journal.Frontier{Stream: n.object.ID, Time: order.Later(st.frontier.Time, clock-st.moved), Idle: true})
 		}
 	}

@@ -43,7 +43,7 @@ func (d *Draft) Change(base *Table, before, after *vec.Chunk) error {
 			if rows, _ := d.Find(base, k, after, i); rows != nil {
 				move(after, i, d.added, d.removed)
 				move(before, before.N, d.removed, d.added)
-				return d.duplicate(k, after, i)
+				return duplicate(d.Object, k, after, i)
 			}
 		}
 		if !d.removed.remove(after, i) {
@@ -68,9 +68,9 @@ func move(rows *vec.Chunk, n int, from, to *Table) {
 	}
 }
 
-func (d *Draft) duplicate(unique int, rows *vec.Chunk, i int) error {
-	return sqlerr.New(sqlerr.UniqueViolation, "duplicate key value violates unique constraint %q", d.Object.Uniques[unique].Name).
-		WithDetail("Key %s already exists.", keyText(d.Object, unique, rows, i))
+func duplicate(o *catalog.Object, unique int, rows *vec.Chunk, i int) *sqlerr.Error {
+	return sqlerr.New(sqlerr.UniqueViolation, "duplicate key value violates unique constraint %q", o.Uniques[unique].Name).
+		WithDetail("Key %s already exists.", keyText(o, unique, rows, i))
 }
 
 // Find returns where the row is that shares a unique key with row i, or nil.
@@ -112,7 +112,7 @@ func (d *Draft) Check(base *Table) error {
 	for k := range d.Object.Uniques {
 		for i := range added.N {
 			if rows, _ := d.findCommitted(base, k, added, i); rows != nil {
-				return d.duplicate(k, added, i)
+				return duplicate(d.Object, k, added, i)
 			}
 		}
 	}
