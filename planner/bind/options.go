@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -19,6 +20,11 @@ type Schema interface {
 	RelationByID(id catalog.ID) *catalog.Object
 	// RelationNames returns the names that a hint may suggest.
 	RelationNames() []string
+	// Routines returns the functions or the aggregates that were created with a
+	// name, oldest first.
+	Routines(name string) []*catalog.Object
+	// Native returns those of the program that embeds the engine.
+	Native(name string) ([]*funcs.Func, []*aggs.Func)
 	// Call returns the object that a call of read_file, read_stream or
 	// freshet.live stands for. A file's object need not be in the catalog.
 	Call(c TableCall) (*catalog.Object, error)

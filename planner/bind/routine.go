@@ -15,15 +15,6 @@ import (
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
-// Routines is a Schema that also has users' functions and aggregates.
-type Routines interface {
-	Schema
-	// Routines returns those that were created with a name, oldest first.
-	Routines(name string) []*catalog.Object
-	// Native returns those of the program that embeds the engine.
-	Native(name string) ([]*funcs.Func, []*aggs.Func)
-}
-
 // routine is a user's function or aggregate, bound.
 type routine struct {
 	body     expr.Routine
@@ -124,9 +115,9 @@ func strictly(body *expr.Expr, params []plan.Column) *expr.Expr {
 // created returns the routines that a name may mean. In a stored definition they
 // are those that it meant at first, whatever has been created or renamed since.
 func (b *binder) created(name string) []*catalog.Object {
-	schema, ok := b.opts.Schema.(Routines)
+	schema := b.opts.Schema
 	switch {
-	case !ok:
+	case schema == nil:
 		return nil
 	case b.refs != nil || b.inView:
 		return each(catalog.Called(b.refs, name), schema.RelationByID)
@@ -135,8 +126,8 @@ func (b *binder) created(name string) []*catalog.Object {
 }
 
 func (b *binder) native(name string) ([]*funcs.Func, []*aggs.Func) {
-	if schema, ok := b.opts.Schema.(Routines); ok {
-		return schema.Native(name)
+	if b.opts.Schema != nil {
+		return b.opts.Schema.Native(name)
 	}
 	return nil, nil
 }

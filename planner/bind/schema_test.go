@@ -7,6 +7,8 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/aggs"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/bind"
 )
@@ -87,6 +89,10 @@ func (s *schema) find(match func(*catalog.Object) bool) *catalog.Object {
 func (s *schema) Relation(schema, name string) *catalog.Object {
 	return s.find(func(o *catalog.Object) bool { return o.Name == name && (schema == "" || schema == o.Schema) })
 }
+
+func (s *schema) Routines(string) []*catalog.Object { return nil }
+
+func (s *schema) Native(string) ([]*funcs.Func, []*aggs.Func) { return nil, nil }
 
 func (s *schema) RelationByID(id catalog.ID) *catalog.Object {
 	return s.find(func(o *catalog.Object) bool { return o.ID == id })

@@ -20,6 +20,9 @@ var rules = sync.OnceValue(func() *codec.Codec {
 	// A syntax tree is stored as SQL, which is a promise already.
 	codec.As(c, format[cql.Expr], cql.ParseExpr)
 	codec.As(c, format[*cql.Query], parse[*cql.Query])
+	codec.As(c, format[*cql.CreateFunction], parse[*cql.CreateFunction])
+	codec.As(c, format[*cql.CreateAggregate], parse[*cql.CreateAggregate])
+	codec.As(c, format[*cql.CreateRouter], parse[*cql.CreateRouter])
 	codec.As(c, format[cql.Statement], parse[cql.Statement])
 	codec.As(c, func(z *datetime.Zone) (string, error) { return z.Name(), nil }, datetime.LoadZone)
 	addPlans(c)
