@@ -23,6 +23,8 @@ type gate struct {
 
 	slots, found, passed []int32
 	out                  *vec.Batch
+	// verdicts is set if every event is given, with whether it passed.
+	verdicts *vec.Vector
 }
 
 type door struct {
@@ -35,10 +37,14 @@ type door struct {
 
 func newGate(n *plan.StreamJoin, c op.Config) *gate {
 	r := newInput(n, right, n.Cond, c)
-	return &gate{
+	g := &gate{
 		inputs: [2]*input{newInput(n, left, nil, c), r}, lockout: n.Lockout,
 		keys: state.NewKeys(r.keyTypes()), out: vec.NewBatch(plan.Types(n.Columns())),
 	}
+	if n.Passed.Used() {
+		g.verdicts = vec.New(n.Passed.Type)
+	}
+	return g
 }
 
 func (g *gate) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
@@ -61,7 +67,20 @@ func (g *gate) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
 			g.keys.Free(slot)
 		}
 	}
+	if g.verdicts != nil {
+		return g.withVerdicts(l)
+	}
 	g.out.Select(l, g.passed)
+	return g.out
+}
+
+func (g *gate) withVerdicts(l *vec.Batch) *vec.Batch {
+	g.verdicts.Words = vec.Extended(g.verdicts.Words[:0], l.N)
+	for _, row := range g.passed {
+		g.verdicts.Words[row] = 1
+	}
+	g.out.ShareMarks(l)
+	g.out.Cols = append(append(g.out.Cols[:0], l.Cols[:g.inputs[left].width]...), g.verdicts)
 	return g.out
 }
 

@@ -33,7 +33,8 @@ func (b *binder) newEventJoin(name string, left, right cql.TableExpr, at reach, 
 	if !j.left.time.Used() {
 		if j.window = windowOf(events); j.window == nil {
 			fail(sqlerr.New(sqlerr.WrongObjectType, "the left side of %s must be a stream", name).
-				WithHint("To join a table, use JOIN. To join the changes of any result, write ISTREAM(…).").At(left.Pos()))
+				WithHint("To join a table, use JOIN. After a window, put %s before any ordinary join. To join the changes of any result, write ISTREAM(…).", name).
+				At(left.Pos()))
 		}
 		events = j.window.Input
 	}
@@ -150,6 +151,10 @@ func (j *eventJoin) finish() relation {
 			r.instant.joined = true
 		}
 		return r
+	case n.Matching == plan.Gate && !slices.Contains([]windows.Kind{windows.Unbounded, windows.Range, windows.Slid, windows.Calendar}, j.window.Spec.Kind):
+		// What such a window holds depends on its other events, even those that are shut out.
+		n.Passed = j.plan.NewColumn("passed", types.Bool)
+		r.node = &plan.Filter{Input: r.node, Cond: n.Passed.Ref()}
 	case n.Kind == plan.Inner && j.window.Spec.Kind != windows.Unbounded:
 		// An event that finds no partner still takes its place in the window.
 		found := j.binding("found", expr.Bool(true))
@@ -273,9 +278,6 @@ func (b *binder) gate(written *cql.Gate, at reach) (src source) {
 	b.continuously(func() {
 		j := b.newEventJoin("GATED BY", written.Data, written.Control, at, written.Pos())
 		j.needStream(written.Control, "To filter by a table, use WHERE EXISTS (…).")
-		if w := j.window; w != nil && !slices.Contains([]windows.Kind{windows.Unbounded, windows.Range, windows.Slid, windows.Calendar}, w.Spec.Kind) {
-			unsupported(written.Pos(), "a gate after this kind of window", "Window what passes: (SELECT * FROM d GATED BY c WHEN …) […].")
-		}
 		n, both := j.node, j.left.merge(j.right.namespace, written.Control.Pos())
 		n.Matching, n.Kind = plan.Gate, plan.Semi
 		if written.On != nil {

@@ -39,6 +39,9 @@ func band(b plan.Band) string {
 func streamJoinState(n *plan.StreamJoin) (kept, limit string) {
 	switch n.Matching {
 	case plan.Lookup:
+		if plan.AppendOnly(n.Right) && len(n.Keys) == 0 {
+			return "the latest row of the second input", "that one row"
+		}
 		if plan.AppendOnly(n.Right) {
 			return "the latest row of each key of the second input", bound(n.Right)
 		}

@@ -35,6 +35,16 @@ type StreamJoin struct {
 	Band     Band
 	By       *expr.Expr
 	Lockout  int64
+	// Passed, if used, makes a Gate give every event, and says whether it passed.
+	Passed Column
+}
+
+// Columns implements Node.
+func (n *StreamJoin) Columns() []Column {
+	if n.Passed.Used() {
+		return with(n.Join.Columns(), n.Passed)
+	}
+	return n.Join.Columns()
 }
 
 // Exprs implements Node.
@@ -77,7 +87,7 @@ func (k JoinKind) Pads(left bool) bool {
 func (n *StreamJoin) KeepsKeys() bool {
 	switch n.Matching {
 	case Lookup:
-		return Grows(n.Right)
+		return Grows(n.Right) && (len(n.Keys) > 0 || !AppendOnly(n.Right))
 	case AsOf:
 		return n.Band.Low == NoLow
 	case Gate:
