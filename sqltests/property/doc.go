@@ -10,6 +10,9 @@
 // construct, write a function that builds its term, and add a line that draws it
 // to streamRules, fromRules or queryRules in generate_test.go.
 //
+// The operators that turn streams into a stream (stream joins, gates, samplers and
+// OVER) have a test of their own, pipeline_test.go, and its model beside it.
+//
 // The tests run a fixed seed. For more cases and other seeds:
 //
 //	go test ./sqltests/property -rapid.checks=5000 -rapid.seed=0
