@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -85,6 +86,12 @@ func (c *conn) serve() {
 			c.in.drain()
 		}
 	}
+}
+
+// connection returns what other sessions may see of c, and do to it.
+func (c *conn) connection() *session.Connection {
+	address, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // A pipe has none.
+	return &session.Connection{Client: address, Cancel: c.work.interrupt, Terminate: func() { c.end(errShutdown) }}
 }
 
 // wake makes blocked reads and writes return.
@@ -202,6 +209,7 @@ func (c *conn) fail(e *sqlerr.Error) {
 
 func (c *conn) ready() {
 	c.idle, c.skipping, c.text = true, false, ""
+	c.session.Idle()
 	c.sendChanges()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: c.session.Status()})
 	c.out.flush()

@@ -108,7 +108,9 @@ func (c *conn) open(version uint32, body []byte) error {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	c.session, err = session.New(c.server.core, session.Options{User: user, Database: database, PID: c.pid, Settings: settings, Client: client{c}})
+	c.session, err = session.New(c.server.core, session.Options{
+		User: user, Database: database, PID: c.pid, Settings: settings, Client: client{c}, Connection: c.connection(),
+	})
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/catalog/pgcatalog"
 	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -29,6 +30,8 @@ type Options struct {
 	Log journal.Log
 	// System are relations to answer beside those of schema freshet.
 	System []SystemRelation
+	// Access is what pg_catalog shows of roles and privileges. Nil is one superuser.
+	Access pgcatalog.Access
 	Native Native
 }
 
@@ -40,10 +43,11 @@ type Result struct {
 
 // Core is one engine. It is safe for concurrent use.
 type Core struct {
-	options Options
-	log     journal.Log
-	system  map[catalog.ID]SystemRelation
-	files   fileStore
+	options  Options
+	log      journal.Log
+	system   map[catalog.ID]SystemRelation
+	files    fileStore
+	postgres postgres
 	// life ends when the engine closes.
 	life context.Context
 	end  context.CancelFunc
@@ -89,6 +93,7 @@ func Open(o Options) (*Core, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.postgres.started = c.Now()
 	c.syncSources()
 	return c, nil
 }

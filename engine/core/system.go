@@ -31,7 +31,7 @@ func (c *Core) register(more []SystemRelation) []*catalog.Object {
 		r.object = &catalog.Object{ID: firstSystemID + catalog.ID(i), Schema: r.Schema, Name: r.Name, Kind: catalog.Table, Columns: r.Columns}
 		c.system[r.object.ID], objects = r, append(objects, r.object)
 	}
-	return objects
+	return append(objects, c.registerPostgres()...)
 }
 
 func (r SystemRelation) pin(cat *catalog.Catalog) *state.Pinned {

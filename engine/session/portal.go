@@ -201,6 +201,7 @@ func (p *Portal) step(ctx context.Context, limit int) (rows *vec.Chunk, err erro
 		return nil, err
 	}
 	s.active = p
+	s.activity.Run(p.stmt.text, p.env.Now)
 	if p.stage == finished && p.columns != nil {
 		p.Suspend()
 		return nil, nil

@@ -19,6 +19,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core"
+	"github.com/freshet-sql/freshet/engine/core/activity"
 	"github.com/freshet-sql/freshet/engine/session/settings"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -33,6 +34,8 @@ type Options struct {
 	// Settings are the client's other start-up parameters.
 	Settings map[string]string
 	Client   Client
+	// Connection is nil for a session within the process.
+	Connection *Connection
 }
 
 // Client is the other end of a session.
@@ -66,6 +69,7 @@ type Session struct {
 	pid      int32
 	settings *settings.Settings
 	output   funcs.Env
+	activity *activity.Entry
 
 	transaction
 	statements map[string]*Statement
@@ -87,11 +91,13 @@ func New(c *core.Core, o Options) (*Session, error) {
 		return nil, err
 	}
 	s.txn = c.NewTxn()
+	s.join(o.Connection)
 	return s, nil
 }
 
 // Close rolls back what is pending, and ends cursors and subscriptions.
 func (s *Session) Close() {
+	s.activity.Leave()
 	s.rollback()
 	s.closePortals(func(*Portal) bool { return true })
 }

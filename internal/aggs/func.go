@@ -56,6 +56,9 @@ func IsOrderedSet(name string) bool {
 // Names returns the names of the built-in aggregates, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(builtins())) }
 
+// Overloads returns the built-in aggregates that have a name.
+func Overloads(name string) []*Func { return slices.Clip(builtins()[name]) }
+
 // Resolve chooses the aggregate that a call means, among the built-in ones and
 // those of user. It returns the arguments cast to the types that it takes.
 //

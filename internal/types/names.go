@@ -59,6 +59,8 @@ var infos = [...]Info{
 	{KindRegRole, "regrole", "regrole", 4096, 4097, 4, 'N', false},
 	{KindInt2Vector, "int2vector", "int2vector", 22, 1006, -1, 'A', false},
 	{KindOIDVector, "oidvector", "oidvector", 30, 1013, -1, 'A', false},
+	{KindRegProcedure, "regprocedure", "regprocedure", 2202, 2207, 4, 'N', false},
+	{KindRegOperator, "regoperator", "regoperator", 2204, 2209, 4, 'N', false},
 }
 
 // All describes every kind, in the order of their numbers.

@@ -57,6 +57,8 @@ const (
 	KindRegRole
 	KindInt2Vector // held as an array of smallint; subscripts start at 0
 	KindOIDVector  // held as an array of oid; subscripts start at 0
+	KindRegProcedure
+	KindRegOperator
 )
 
 // Type is a SQL type. Types compare with ==.
@@ -113,6 +115,8 @@ var (
 	RegProc      = Type{Kind: KindRegProc}
 	RegNamespace = Type{Kind: KindRegNamespace}
 	RegRole      = Type{Kind: KindRegRole}
+	RegProcedure = Type{Kind: KindRegProcedure}
+	RegOperator  = Type{Kind: KindRegOperator}
 	Int2Vector   = Type{Kind: KindInt2Vector}
 	OIDVector    = Type{Kind: KindOIDVector}
 )

@@ -6,7 +6,9 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
@@ -164,6 +166,11 @@ func (b *binder) read(object *catalog.Object, names []string, t *table, alias *c
 		src := aliased(result{relation: relation{node: scan}, cols: scan.Cols}, t, alias)
 		if object.Kind == catalog.MaterializedView && object.Query != nil && !b.continuous {
 			src.natural = naturalOrder(object.Query.Body, scan.Cols)
+		}
+		if object.Schema == "pg_catalog" { // clients join descriptions to their objects by it
+			oid := b.binding("tableoid", expr.Const(types.OID, types.IntValue(int64(object.ID))))
+			src.node = extend(src.node, oid)
+			src.hide(oid.Column)
 		}
 		return src
 	case catalog.Cache:

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/freshet-sql/freshet/cql"
@@ -39,6 +40,17 @@ var overFuncs = map[string]overFunc{
 	"first_value":  overloads(plan.FirstValue, funcs.AnyCompatible, funcs.Args{funcs.AnyCompatible}),
 	"last_value":   overloads(plan.LastValue, funcs.AnyCompatible, funcs.Args{funcs.AnyCompatible}),
 	"nth_value":    overloads(plan.NthValue, funcs.AnyCompatible, funcs.Args{funcs.AnyCompatible, types.Int4}),
+}
+
+// WindowFunctions returns the functions that are called with OVER alone, in order of name.
+func WindowFunctions() []funcs.Signature {
+	var list []funcs.Signature
+	for _, name := range slices.Sorted(maps.Keys(overFuncs)) {
+		for _, s := range overFuncs[name].signatures {
+			list = append(list, funcs.Signature{Name: name, Args: s.Args, Result: s.Result})
+		}
+	}
+	return list
 }
 
 // namedWindows returns the definitions of a WINDOW clause, each whole.

@@ -58,3 +58,17 @@ func (s *State) StreamStatus(id catalog.ID) StreamStatus {
 	}
 	return status
 }
+
+// Size returns the rows that an object holds now, and their bytes.
+func (s *State) Size(id catalog.ID) (rows, bytes int64) {
+	if s.nodes[id] == nil {
+		return 0, 0
+	}
+	switch n := s.current(id); {
+	case n.history != nil:
+		return n.history.Next() - n.history.First(), n.history.Bytes(n.history.First())
+	case n.rows != nil:
+		return int64(n.rows.Len()), int64(n.rows.Size())
+	}
+	return 0, 0
+}

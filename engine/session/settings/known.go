@@ -75,7 +75,7 @@ var definitions = []definition{
 	{"max_index_keys", "32", "The most columns that clients should expect in a key.", nil, false},
 	{"role", "none", "The current role.", role, false},
 	{"row_security", on, unused, boolean, false},
-	{"search_path", `"$user", public`, "Without effect: names are found in pg_catalog, then in public.", anything, false},
+	{"search_path", "public", "Without effect: names are found in pg_catalog, then in public.", anything, false},
 	{"server_encoding", "UTF8", "The encoding of stored text.", nil, true},
 	{"server_version", "15.0", "The version of PostgreSQL that clients should assume.", nil, true},
 	{"server_version_num", "150000", "The same, as a number.", nil, false},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/funcs/array"
+	"github.com/freshet-sql/freshet/internal/funcs/catalogfn"
 	"github.com/freshet-sql/freshet/internal/funcs/core"
 	"github.com/freshet-sql/freshet/internal/funcs/jsonfn"
 	"github.com/freshet-sql/freshet/internal/funcs/number"
@@ -28,5 +29,6 @@ var registry = sync.OnceValue(func() *funcs.Registry {
 	timefn.Register(r)
 	jsonfn.Register(r)
 	sessionfn.Register(r)
+	catalogfn.Register(r)
 	return r
 })

@@ -29,11 +29,15 @@ func registerNumberCasts(r *funcs.Registry) {
 	r.Cast(types.Byte, types.Int4, funcs.Explicit, funcs.Pure1(byteToInteger))
 	r.Cast(types.Int4, types.Byte, funcs.Explicit, funcs.Append1(integerToByte))
 	registerOIDCasts(r)
+	r.Cast(types.RegProc, types.RegProcedure, funcs.Implicit, funcs.Relabel)
+	r.Cast(types.RegProcedure, types.RegProc, funcs.Implicit, funcs.Relabel)
 }
 
 func registerOIDCasts(r *funcs.Registry) {
 	unsigned := funcs.Pure1(func(n int64) int64 { return int64(uint32(n)) })
-	for _, t := range []types.Type{types.OID, types.RegClass, types.RegType, types.RegProc, types.RegNamespace, types.RegRole} {
+	for _, t := range []types.Type{
+		types.OID, types.RegClass, types.RegType, types.RegProc, types.RegNamespace, types.RegRole, types.RegProcedure, types.RegOperator,
+	} {
 		r.Cast(types.Int2, t, funcs.Implicit, unsigned)
 		r.Cast(types.Int4, t, funcs.Implicit, unsigned)
 		r.Cast(types.Int8, t, funcs.Implicit, funcs.Try1(bigintToOID))

@@ -88,7 +88,7 @@ func TextCast(from, to types.Type) *funcs.Func {
 }
 
 func isReg(t types.Type) bool {
-	return !t.Array && t.Kind >= types.KindRegClass && t.Kind <= types.KindRegRole
+	return !t.Array && (t.Kind >= types.KindRegClass && t.Kind <= types.KindRegRole || t == types.RegProcedure || t == types.RegOperator)
 }
 
 // AppendText is types.AppendText in env's zone, with names for the reg types.
