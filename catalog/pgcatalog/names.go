@@ -139,17 +139,17 @@ func (l *Listing) findRelation(text string) (int64, error) {
 }
 
 func findType(text string) (int64, error) {
-	for _, p := range pseudoTypes {
-		if nameOfType(p.typ) == strings.TrimSpace(text) {
-			return p.oid, nil
-		}
-	}
 	name, err := cql.ParseTypeName(text)
 	if err != nil {
 		return 0, err
 	}
 	if name.Schema != "" && name.Schema != systemSchema {
 		return 0, sqlerr.New(sqlerr.UndefinedObject, "type %q does not exist", text)
+	}
+	for _, p := range pseudoTypes {
+		if p.name == name.Name {
+			return p.oid, nil
+		}
 	}
 	t, err := typeOf(name)
 	return int64(t.OID()), err

@@ -8,7 +8,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/types"
 )
 
-// pseudoTypes are the types that only signatures have.
+// pseudoTypes are the types that only signatures have. Nothing has the last few,
+// which clients name to leave some functions out.
 var pseudoTypes = []struct {
 	named
 	typ types.Type
@@ -19,11 +20,15 @@ var pseudoTypes = []struct {
 	{named{2776, "anynonarray"}, funcs.AnyNonArray},
 	{named{5077, "anycompatible"}, funcs.AnyCompatible},
 	{named{5078, "anycompatiblearray"}, funcs.AnyCompatibleArray},
+	{named: named{2275, "cstring"}},
+	{named: named{2279, "trigger"}},
+	{named: named{2281, "internal"}},
+	{named: named{3838, "event_trigger"}},
 }
 
 func typeOID(t types.Type) int64 {
 	for _, p := range pseudoTypes {
-		if p.typ == t {
+		if p.typ == t && funcs.IsPseudo(t) {
 			return p.oid
 		}
 	}
