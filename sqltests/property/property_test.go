@@ -14,7 +14,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The command line, which is parsed later, overrides these.
-	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "800", "rapid.nofailfile": "true"} {
+	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "1500", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, setting); err != nil {
 			panic(err)
 		}
@@ -29,8 +29,14 @@ func TestEngineAgreesWithModel(t *testing.T) {
 		sc := scenarios.Draw(t, "scenario")
 		c := &check{scenario: sc, server: start(t, sc), model: newWorld(sc), seen: map[*object][][]value{}}
 		c.follow()
-		c.compareHistory()
-		c.compareRecut(t)
+		switch sc.rerun {
+		case createdLate:
+			c.compareLate()
+		case overHistory:
+			c.compareHistory()
+		case recut:
+			c.compareRecut(t)
+		}
 		c.compareState()
 		cases++
 		for _, r := range c.model.order {
@@ -143,7 +149,7 @@ func (c *check) replayable(o *object) bool {
 
 func (c *check) createLate() {
 	for _, r := range c.model.order {
-		if o := r.object; c.replayable(o) {
+		if o := r.object; c.rerun == createdLate && c.replayable(o) {
 			c.exec(o.definition("late_" + o.name))
 		}
 	}
@@ -159,13 +165,18 @@ func (c *check) same(claim string, o *object, s *server, sql string) {
 	s.expect(claim, sql, s.query(sql), steps)
 }
 
-func (c *check) compareHistory() {
+func (c *check) compareLate() {
 	for _, r := range c.model.order {
 		if o := r.object; c.replayable(o) {
 			c.same("a query created late differs from the live one", o, c.server, reading(o, "late_"+o.name))
-			if o.stream {
-				c.same("history differs from the live output", o, c.server, reading(o, o.form.sql()+" h"))
-			}
+		}
+	}
+}
+
+func (c *check) compareHistory() {
+	for _, r := range c.model.order {
+		if o := r.object; o.stream && c.replayable(o) {
+			c.same("history differs from the live output", o, c.server, reading(o, o.form.sql()+" h"))
 		}
 	}
 }

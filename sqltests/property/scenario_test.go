@@ -27,6 +27,16 @@ var scales = []scale{
 	{1, nil, []string{"1970-01-01 00:00:00", "2026-01-05 09:59:59.99999999"}},
 }
 
+// rerun is a second way to run a log, which must give the same output. Planning is
+// most of a scenario's cost, so each takes only one.
+type rerun uint8
+
+const (
+	overHistory rerun = iota
+	createdLate
+	recut
+)
+
 // scenario is a set of objects and a log of what happens to them.
 type scenario struct {
 	scale   scale
@@ -37,6 +47,7 @@ type scenario struct {
 	objects       []*object
 	initial       map[*object][]*row
 	log           []entry
+	rerun         rerun
 	// lateAt is the place in the log at which the queries are created a second
 	// time. At pauses all are compared, and at restarts restored from snapshots.
 	lateAt           int
@@ -91,6 +102,7 @@ var scenarios = rapid.Custom(func(t *rapid.T) *scenario {
 	g.keep(queries)
 	places := len(g.log) + 1
 	g.lateAt, g.pauses, g.restarts = g.below(places), g.some(places, 1, 2), g.some(places, 1, 2)
+	g.rerun = pick(g.dice, overHistory, createdLate, recut)
 	return g.scenario
 })
 
