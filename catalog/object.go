@@ -148,6 +148,8 @@ type Query struct {
 	History History
 	// Live is set if freshet.live made the view, and so may replace it.
 	Live bool
+	// Keys are the lists of columns by which a materialized view's rows are found.
+	Keys [][]int
 }
 
 // History says what a continuous query makes of events from before it began.
@@ -190,6 +192,18 @@ func (o *Object) System() bool { return o.ID < FirstUserID }
 
 // Running reports whether o is the result of a continuous query.
 func (o *Object) Running() bool { return o.Query != nil && o.Kind != View }
+
+// Lookups returns the lists of columns by which rows are found without a scan.
+func (o *Object) Lookups() [][]int {
+	if o.Kind == MaterializedView && o.Query != nil {
+		return o.Query.Keys
+	}
+	var keys [][]int
+	for _, u := range o.Uniques {
+		keys = append(keys, u.Columns)
+	}
+	return keys
+}
 
 // Types returns the columns' types.
 func (o *Object) Types() []types.Type { return types.Of(o.Fields()) }

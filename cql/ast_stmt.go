@@ -84,6 +84,13 @@ type Explain struct {
 	Statement        Statement
 }
 
+// QueryOf is VIEW Name, MATERIALIZED VIEW Name or STREAM Name, after EXPLAIN.
+type QueryOf struct {
+	Loc
+	Kind ObjectKind
+	Name ObjectName
+}
+
 // TransactionModes are the modes of BEGIN and SET TRANSACTION. [NOT] DEFERRABLE
 // is dropped.
 type TransactionModes struct {
@@ -235,6 +242,7 @@ func (*Delete) statement()          {}
 func (*Truncate) statement()        {}
 func (*Copy) statement()            {}
 func (*Explain) statement()         {}
+func (*QueryOf) statement()         {}
 func (*Begin) statement()           {}
 func (*Commit) statement()          {}
 func (*Rollback) statement()        {}

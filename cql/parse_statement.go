@@ -77,6 +77,9 @@ func (p *parser) explain() Statement {
 		e.Statement = p.execute()
 	case p.is("declare"):
 		e.Statement = p.declare()
+	case p.isAny("stream", "view", "materialized"):
+		loc := p.loc()
+		e.Statement = &QueryOf{Loc: loc, Kind: p.objectKind(loc, "EXPLAIN"), Name: p.objectName()}
 	default:
 		e.Statement = p.dataStatement()
 	}

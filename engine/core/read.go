@@ -28,6 +28,7 @@ func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
 	c, scanned := t.core, flow.Scanned(p)
 	s := &Snapshot{}
 	var cat *catalog.Catalog
+	var drafted []catalog.ID // tables whose pinned rows already show the transaction's changes
 	err := c.locked(func() (err error) {
 		if s.Pins, err = c.pin(p, scanned); err != nil {
 			return err
@@ -37,7 +38,11 @@ func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
 			if r, ok := c.system[o.ID]; ok && r.locked {
 				s.SetRows(o.ID, r.pin(cat))
 			} else if o.Kind == catalog.Table && !o.System() && o.File == nil {
-				t.look(o.ID)
+				base := t.look(o.ID)
+				if i, l := t.draft(o.ID), s.Lookup(o.ID); i >= 0 && l != nil && t.drafts[i].Object == cat.ByID(o.ID) {
+					s.SetRows(o.ID, t.drafts[i].Lookup(base, l.Key, l.Values))
+					drafted = append(drafted, o.ID)
+				}
 			}
 		}
 		return nil
@@ -48,7 +53,7 @@ func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
 	for _, o := range scanned {
 		if r, ok := c.system[o.ID]; ok && !r.locked {
 			s.SetRows(o.ID, r.pin(cat))
-		} else if i := t.draft(o.ID); i >= 0 {
+		} else if i := t.draft(o.ID); i >= 0 && !slices.Contains(drafted, o.ID) {
 			if !writesAs(cat.ByID(o.ID), t.drafts[i].Object) {
 				return nil, flow.Changed(o)
 			}
@@ -74,6 +79,16 @@ func (c *Core) pin(p *plan.Plan, scanned []*catalog.Object) (*flow.Pins, error) 
 		_ = c.passTime() // reads go on, at the last logged time, while the log takes nothing
 	}
 	return c.state.Pin(p)
+}
+
+// Explain returns the operators that run for a materialized view or a derived
+// stream, and with analyze their figures.
+func (c *Core) Explain(o *catalog.Object, analyze bool) (lines []string, err error) {
+	err = c.locked(func() (err error) {
+		lines, err = c.state.Explain(o, analyze)
+		return err
+	})
+	return lines, err
 }
 
 func partial(s *catalog.Object) sqlerr.Notice {

@@ -41,6 +41,8 @@ func (p *Portal) explained(ctx context.Context, stmt cql.Statement, analyze bool
 	switch stmt := stmt.(type) {
 	case *cql.Query:
 		return p.explainQuery(ctx, stmt, planner.OneShot, analyze)
+	case *cql.QueryOf:
+		return p.explainObject(ctx, stmt, analyze)
 	case *cql.Declare:
 		return p.explained(ctx, stmt.Query, analyze)
 	case *cql.Execute:
@@ -93,6 +95,24 @@ func (p *Portal) explainQuery(ctx context.Context, q *cql.Query, mode planner.Mo
 		return nil, err
 	}
 	return explain.Lines(planned, rows.result.Stats), nil
+}
+
+// explainObject shows the operators that are running for an object, with their
+// figures as of now. A plain view has none, and is explained as a query of it.
+func (p *Portal) explainObject(ctx context.Context, stmt *cql.QueryOf, analyze bool) ([]string, error) {
+	o, err := p.session.core.Catalog().Resolve(stmt.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Kind != catalog.KindOf(stmt.Kind) && (stmt.Kind != cql.ViewObject || o.Kind != catalog.MaterializedView):
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "%q is not a %s", o.Name, catalog.KindOf(stmt.Kind)).At(stmt.Name.Pos())
+	case o.Query == nil:
+		return nil, sqlerr.New(sqlerr.WrongObjectType, "stream %q has no query", o.Name).
+			WithHint("freshet.streams shows what it holds.").At(stmt.Name.Pos())
+	case !o.Running():
+		return p.explainQuery(ctx, selectFrom(stmt.Name, nil), planner.OneShot, analyze)
+	}
+	return p.session.core.Explain(o, analyze)
 }
 
 // rehearse runs a continuous plan over the retained history, for its figures alone.

@@ -26,6 +26,8 @@ type Bag struct {
 	entries int
 	next    []int32 // the next identical row, for each row that is indexed
 
+	lookups []*bagLookup
+
 	picked []int32
 	view   *vec.Chunk
 }
@@ -175,6 +177,9 @@ func (b *Bag) pack() {
 	}
 	b.rows, b.gone, b.pinned = packed, b.gone[:0], false
 	b.resetIndex()
+	for _, l := range b.lookups {
+		l.reset()
+	}
 }
 
 // Contents returns the rows, oldest first. They are good until the bag changes.

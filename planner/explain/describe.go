@@ -47,7 +47,7 @@ func describe(n plan.Node) (string, details) {
 	var d details
 	switch n := n.(type) {
 	case *plan.Scan:
-		return fmt.Sprintf("Scan %s %s", n.Object.Kind, n.Object.Name), d.with("Columns", names(n.Columns()))
+		return scan(n)
 	case *plan.Values:
 		return "Values", d.with("Rows", fmt.Sprint(len(n.Rows)))
 	case *plan.Filter:

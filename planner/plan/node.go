@@ -90,6 +90,11 @@ type Scan struct {
 	// Its rows go in the order of the log, and Time has the times of its events.
 	Aside bool
 	Time  Column
+	// During and Lookup, in a one-shot query, say which events or rows the
+	// conditions above can pass. The scan may still give others. Either all of a
+	// plan's scans of one object have the same one, or none has.
+	During *Span
+	Lookup *KeyLookup
 }
 
 // Columns implements Node.

@@ -36,6 +36,8 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 	chooseStrategies(p, p.Root, p.Continuous)
 	if p.Continuous {
 		noteUnbounded(p)
+	} else {
+		narrowScans(p.Root, env.Location())
 	}
 	return nil
 }

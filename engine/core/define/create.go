@@ -231,6 +231,9 @@ func FromQuery(o *catalog.Object, stmt *cql.CreateAs, p *plan.Plan, zone *time.L
 		return sqlerr.Unsupported("WITH NO DATA", "To start with the next event, say WITH (history = 'none') before AS.")
 	}
 	o.Query = &catalog.Query{Body: stmt.Query, Refs: p.Refs, Zone: zone.String()}
+	if o.Kind == catalog.MaterializedView {
+		o.Query.Keys = plan.Keys(p.Root)
+	}
 	if o.Kind == catalog.Stream {
 		o.Timing = &catalog.Timing{Column: -1, Unit: int64(time.Millisecond), Type: p.TimeType}
 	}

@@ -31,7 +31,7 @@ func (p *Pins) Gap(pl *plan.Plan) *catalog.Object {
 			return
 		}
 		last, dropped := pin.events.Dropped()
-		if dropped && last >= r.since && (r.rows == 0 || pin.events.Len() < r.rows) {
+		if dropped && last >= max(r.since, pin.during.First) && (r.rows == 0 || pin.events.Len() < r.rows) {
 			gap = o
 		}
 	})

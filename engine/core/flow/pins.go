@@ -23,6 +23,10 @@ type pinned struct {
 	events   *history.Pinned
 	rows     *state.Pinned
 	progress exec.Progress
+	// during is the times of the events that are needed.
+	during plan.Span
+	// lookup is set if only the rows of some keys were pinned.
+	lookup *plan.KeyLookup
 }
 
 // Scanned returns the distinct objects that a plan scans.
@@ -74,15 +78,35 @@ func (s *State) Pin(p *plan.Plan) (*Pins, error) {
 			return nil, n.query.err
 		}
 		pin := &pinned{progress: kept(s.progress(n))}
-		if n.history != nil {
+		pin.narrow(p, n.object.ID)
+		switch {
+		case n.history != nil:
 			pin.events = n.history.Pin()
-		} else {
+		case pin.lookup != nil:
+			pin.rows = n.rows.Lookup(pin.lookup.Key, pin.lookup.Values)
+		default:
 			pin.rows = n.rows.Pin()
 		}
 		pins.pinned[n.object.ID] = pin
 	}
 	return pins, nil
 }
+
+// narrow notes how little of an object a plan needs.
+func (p *pinned) narrow(pl *plan.Plan, id catalog.ID) {
+	p.during = plan.Always
+	plan.Walk(pl.Root, func(n plan.Node) bool {
+		if scan, ok := n.(*plan.Scan); ok && scan.Object.ID == id {
+			if p.lookup = scan.Lookup; scan.During != nil {
+				p.during = *scan.During
+			}
+		}
+		return true
+	})
+}
+
+// Lookup returns the keys for which a relation's rows were pinned, or nil if all were.
+func (p *Pins) Lookup(id catalog.ID) *plan.KeyLookup { return p.pinned[id].lookup }
 
 // readsAs reports whether a plan made for an earlier definition still holds.
 func readsAs(o, earlier *catalog.Object) bool {
@@ -116,7 +140,8 @@ func (p *Pins) Open(o *catalog.Object, columns []int, since int64) (exec.Reader,
 	}
 	pin := p.pinned[o.ID]
 	if pin.events != nil {
-		return &eventReader{pin, pin.events.Reader(columns, since)}, nil
+		since = max(since, pin.during.First)
+		return &eventReader{pinned: pin, reader: pin.events.Reader(columns, since)}, nil
 	}
 	return &rowReader{pinned: pin, reader: pin.rows.Reader(columns)}, nil
 }
@@ -135,9 +160,18 @@ func (p *pinned) Close()                  {}
 type eventReader struct {
 	*pinned
 	reader *history.Reader
+	// past is set once it has given an event that is later than any needed.
+	past bool
 }
 
-func (r *eventReader) Next() (*vec.Batch, error) { return r.reader.Next(), nil }
+func (r *eventReader) Next() (*vec.Batch, error) {
+	if r.past {
+		return nil, nil
+	}
+	b := r.reader.Next()
+	r.past = b != nil && b.Time[b.N-1] > r.during.Last
+	return b, nil
+}
 
 // Turns implements exec.Logged.
 func (r *eventReader) Turns(dst []int64) []int64 { return r.reader.Positions(dst) }

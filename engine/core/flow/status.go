@@ -4,6 +4,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/planner/explain"
 )
 
 // QueryStatus says how the query of a materialized view or a derived stream is doing.
@@ -46,6 +47,21 @@ func (s *State) QueryStatus(id catalog.ID) QueryStatus {
 		}
 	}
 	return status
+}
+
+// Explain returns the operators that run for an object, and with analyze their figures.
+func (s *State) Explain(o *catalog.Object, analyze bool) ([]string, error) {
+	if s.nodes[o.ID] == nil {
+		return nil, Dropped(o)
+	}
+	switch q := s.current(o.ID).query; {
+	case !analyze:
+		return explain.Lines(q.plan, nil), nil
+	case q.err != nil:
+		return nil, q.err
+	default:
+		return explain.Lines(q.plan, q.run.Stats), nil
+	}
 }
 
 // StreamStatus returns the status of a stream.
