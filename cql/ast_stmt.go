@@ -235,6 +235,14 @@ type Unlisten struct {
 	Channel string
 }
 
+// Skipped is a statement of MySQL's that has nothing to do here, such as LOCK
+// TABLES. It has a Warning if its author may have counted on it.
+type Skipped struct {
+	Loc
+	Tag, Warning string
+}
+
+func (*Skipped) statement()         {}
 func (*Query) statement()           {}
 func (*Insert) statement()          {}
 func (*Update) statement()          {}

@@ -44,7 +44,7 @@ func (p *parser) failHint(format string, args ...any) {
 // expected. The hint names the likely mistake if there is one.
 func (p *parser) fail(expected string) {
 	if p.tok.key == "`" {
-		p.failHint(`Backticks are MySQL's. Quote a name with double quotes: "name".`)
+		p.failHint(`Backticks are MySQL's. Quote a name with double quotes, "name", or read MySQL's grammar after SET dialect = 'mysql'.`)
 	}
 	if p.bareAlias.kind == wordToken && p.bareAlias.end == p.prevEnd {
 		if word, ok := p.misspelt(p.bareAlias); ok {

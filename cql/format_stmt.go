@@ -72,6 +72,8 @@ func (s *Explain) format(p *printer) {
 
 func (s *QueryOf) format(p *printer) { p.text(string(s.Kind), " ").node(&s.Name) }
 
+func (s *Skipped) format(p *printer) { p.text("/* ", s.Tag, " */") }
+
 func (p *printer) modes(m TransactionModes) {
 	p.textIf(m.Isolation != "", " ISOLATION LEVEL ", strings.ToUpper(m.Isolation))
 	p.textIf(m.ReadOnly, " READ ONLY").textIf(m.ReadWrite, " READ WRITE")

@@ -45,6 +45,12 @@ func NewScript(text string) *Script {
 	return &Script{text: text, off: len(text) - len(strings.TrimPrefix(text, "\uFEFF"))}
 }
 
+// Offset returns where the next statement will be looked for.
+func (s *Script) Offset() int { return s.off }
+
+// MoveTo sets the Offset.
+func (s *Script) MoveTo(offset int) { s.off = offset }
+
 // Next returns the next statement, or [io.EOF] after the last. It does not move
 // past an error.
 func (s *Script) Next() (Parsed, error) {

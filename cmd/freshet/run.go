@@ -19,7 +19,7 @@ import (
 const interruptGrace = 300 * time.Millisecond
 
 func runCommand() *cobra.Command {
-	var sql string
+	var sql, dialect string
 	format := script.Table
 	cmd := &cobra.Command{
 		Use:   "run {FILE.sql | - | -c SQL}",
@@ -36,6 +36,7 @@ the end the streams are closed.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o := script.Options{
 				Format: format, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+				Settings: map[string]string{"dialect": dialect},
 				Progress: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb",
 			}
 			source, err := chooseScript(cmd, args, sql)
@@ -50,6 +51,7 @@ the end the streams are closed.`,
 	}
 	cmd.RunE = interruptible(cmd.RunE)
 	cmd.Flags().StringVarP(&sql, "command", "c", "", "run this `SQL` in place of a file")
+	cmd.Flags().StringVar(&dialect, "dialect", "postgres", "start in this `grammar`: postgres or mysql")
 	cmd.Flags().Var(&format, "format", "print rows as a table, as csv with a header line, or as json with an object on each line")
 	return cmd
 }

@@ -73,7 +73,7 @@ func (l *liveSchema) view(call planner.TableCall) (o *catalog.Object, err error)
 }
 
 func (s *Session) parseQuery(text string) (*cql.Query, error) {
-	parsed, err := parse(text)
+	parsed, err := s.parse(text)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
 // run does a statement's work, short of reading its rows. It leaves the columns,
@@ -81,6 +82,11 @@ func (p *Portal) control(ctx context.Context, stmt cql.Statement) error {
 		return p.deallocate(stmt.Name)
 	case *cql.CloseCursor:
 		return p.closeCursor(stmt.Name)
+	case *cql.Skipped:
+		if p.verb = stmt.Tag; stmt.Warning != "" {
+			s.warn(sqlerr.Warning, stmt.Warning)
+		}
+		return nil
 	case *cql.Unlisten:
 		p.verb = "UNLISTEN" // nothing can be listened to, so nothing is
 		return nil

@@ -6,7 +6,6 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
-	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner"
@@ -47,18 +46,11 @@ func (st *Statement) Text() string { return st.text }
 // Parse returns the statements of a simple query, for Start.
 func (s *Session) Parse(text string) (statements []*Statement, err error) {
 	defer s.settle(context.Background(), &err)
-	parsed, err := parse(text)
+	parsed, err := s.parse(text)
 	for _, p := range parsed {
 		statements = append(statements, NewStatement(text, p))
 	}
 	return statements, err
-}
-
-func parse(text string) ([]cql.Parsed, error) {
-	if err := types.CheckText(funcs.Bytes(text)); err != nil {
-		return nil, err
-	}
-	return cql.Parse(text)
 }
 
 // Prepare parses one statement, and keeps it under a name. It infers the types
@@ -68,7 +60,7 @@ func (s *Session) Prepare(ctx context.Context, name, text string, params []types
 	if name == "" {
 		s.CloseStatement(name)
 	}
-	parsed, err := parse(text)
+	parsed, err := s.parse(text)
 	switch {
 	case err != nil:
 		return nil, err

@@ -15,6 +15,9 @@ import (
 // call binds a call of any kind of function.
 func (c clause) call(x *cql.Call) *expr.Expr {
 	name := x.Name.Name
+	if x.Name.Schema == mysqlSchema {
+		return c.mysqlCall(x)
+	}
 	checkFunctionSchema(x.Name)
 	if x.Semantics != "" {
 		failAt(x.Pos(), sqlerr.SyntaxError, "%s is allowed only in MATCH_RECOGNIZE", x.Semantics)

@@ -222,9 +222,10 @@ func (in *insertion) conflict(on *cql.OnConflict) *Conflict {
 			WithHint("A stream has no key. To see the latest event of each key, read it with [PARTITION BY key ROWS 1].").At(on.Pos()))
 	}
 	out := &Conflict{Unique: arbiter(on, in.object)}
-	if on.Set == nil {
+	if on.Set == nil || len(in.object.Uniques) == 0 {
 		return out
 	}
+	out.Unique = max(out.Unique, 0) // MySQL's ON DUPLICATE KEY UPDATE names no key
 	existing, proposed := in.rowOf(in.object), in.rowOf(in.object)
 	own := namespaceOf(tableOf(in.object, in.Alias, existing))
 	both := own.merge(namespaceOf(&table{name: "excluded", columns: visible(proposed)}), on.Pos())

@@ -74,7 +74,7 @@ func (b *binder) defaultOf(c catalog.Column) *expr.Expr {
 		_, nested := n.(*cql.Query)
 		return !nested
 	})
-	return b.assign(b.clause(&scope{}, "DEFAULT expressions", nil).expr(c.Default), c)
+	return b.assign(b.clause(&scope{}, "DEFAULT expressions", nil).adapted(c.Default, c), c)
 }
 
 // rowOf returns new columns for a row of an object.

@@ -134,7 +134,7 @@ func (c clause) stored(x cql.Expr, to catalog.Column) *expr.Expr {
 	if _, ok := x.(*cql.Default); ok {
 		return c.storedDefault(to, x.Pos())
 	}
-	return c.assign(c.expr(x), to)
+	return c.assign(c.adapted(x, to), to)
 }
 
 // storedDefault is defaultOf for a default whose text is not the statement's.

@@ -25,6 +25,8 @@ type Source struct {
 // Options says where a script reads and prints.
 type Options struct {
 	Format Format
+	// Settings are those that the script starts with.
+	Settings map[string]string
 	// Stdin feeds COPY FROM STDIN. Nil refuses that statement.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -55,12 +57,12 @@ func New(c *core.Core, source Source, o Options) *Runner {
 // Run runs the statements up to the first that fails, which gives an *Error.
 // Subscriptions stay open.
 func (r *Runner) Run(ctx context.Context) (err error) {
-	if r.session, err = session.New(r.core, session.Options{Client: client{r, ctx}}); err != nil {
+	if r.session, err = session.New(r.core, session.Options{Client: client{r, ctx}, Settings: r.options.Settings}); err != nil {
 		return err
 	}
 	defer r.session.Close()
 	defer r.screen.idle()
-	for statements := cql.NewScript(r.source.Text); ; {
+	for statements := r.session.Script(r.source.Text); ; {
 		parsed, parseErr := statements.Next()
 		if errors.Is(parseErr, io.EOF) {
 			break

@@ -26,6 +26,12 @@ func unsupported(name, value, hint string) error {
 	return sqlerr.Unsupported(fmt.Sprintf("%s %q", name, value), hint)
 }
 
+func dialect(v *Values, name, value string) (string, error) {
+	value, err := oneOf("postgres", "mysql")(v, name, value)
+	v.MySQL = value == "mysql"
+	return value, err
+}
+
 func anything(_ *Values, _, value string) (string, error) { return value, nil }
 
 func boolean(_ *Values, name, value string) (string, error) {

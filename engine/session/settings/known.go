@@ -50,7 +50,7 @@ var definitions = []definition{
 	{Default + deferrable, off, unused, boolean, false},
 	{Default + Isolation, ReadCommitted, "The isolation level that transactions ask for.", isolation, false},
 	{Default + ReadOnly, off, "Whether transactions start read-only.", readOnlyByDefault, true},
-	{"dialect", "postgres", "The grammar of statements.", only(oneOf("postgres", "mysql"), "postgres"), false},
+	{"dialect", "postgres", "The grammar of statements.", dialect, false},
 	{"enable_seqscan", on, unused, boolean, false},
 	{"escape_string_warning", on, unused, boolean, false},
 	{"extra_float_digits", "1", "Above zero, floats are written with the fewest digits that read back exactly.", floatDigits, false},

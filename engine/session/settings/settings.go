@@ -26,6 +26,8 @@ type Values struct {
 	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
 	// Notices and Warnings say which messages the client wants.
 	Notices, Warnings bool
+	// MySQL is set if statements are read with MySQL's grammar.
+	MySQL bool
 
 	readOnlyByDefault bool
 	// text has the settings that were given a value, by name in lower case.
@@ -50,6 +52,9 @@ func (v *Values) with(name, value string) (*Values, error) {
 }
 
 func (v *Values) get(name string) string {
+	if v.MySQL && name == "standard_conforming_strings" {
+		return off // psql and drivers learn from this where a string ends
+	}
 	if value, ok := v.text[name]; ok {
 		return value
 	}
