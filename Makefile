@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help growth build test property lint demo bench clean
+.PHONY: help patterns growth build test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -10,7 +10,8 @@ LISTEN ?= 127.0.0.1:5433
 
 PEERS ?= .tools/peers
 ROWS ?= 20000000
-WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn interval asof
+PATTERN_ROWS ?= 100000
+WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn interval asof pattern
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +37,9 @@ demo: build ## Serve a live feed and show a query's results; Ctrl-C ends it (LIS
 # Flink also needs a JDK 17 on the PATH.
 bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
 	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) $(BENCHFLAGS) $(WORKLOADS)
+
+patterns: build $(PEERS)/bin/duckdb ## Compare the rows of ten row patterns with Flink's (PATTERN_ROWS, PEERS)
+	python3 -B bench/patterns.py --peers $(PEERS) --rows $(PATTERN_ROWS)
 
 growth: build ## Measure time per event against window size, and memory against new keys
 	go run ./bench/growth

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/emit"
 	"github.com/freshet-sql/freshet/exec/group"
 	"github.com/freshet-sql/freshet/exec/join"
+	"github.com/freshet-sql/freshet/exec/match"
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/exec/rank"
 	"github.com/freshet-sql/freshet/exec/running"
@@ -100,6 +101,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return rank.NewTopN(n, c), nil
 	case *plan.Sample:
 		return window.NewSample(n, c), nil
+	case *plan.Match:
+		return match.New(n, c)
 	case *plan.Running:
 		return running.New(n, c), nil
 	case *plan.Over:

@@ -1,14 +1,12 @@
 package group
 
 import (
-	"slices"
 
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
-	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
@@ -22,23 +20,7 @@ type call struct {
 }
 
 func newCall(c plan.AggCall, column int, leaving aggs.Leaving, env *funcs.Env) call {
-	spec := aggs.Spec{Func: c.Func, Leaving: leaving, Distinct: c.Distinct, Env: env}
-	inputs := slices.Clone(c.Args)
-	for _, k := range c.Order {
-		direction := state.Direction{Descending: k.Descending, NullsFirst: k.NullsFirst}
-		spec.Order = append(spec.Order, aggs.SortKey{Type: k.Expr.Type, Direction: direction})
-		if c.Func.Ordered {
-			inputs = append(inputs, k.Expr)
-		}
-	}
-	for _, e := range c.Direct {
-		v, err := expr.Evaluate(e, env)
-		if err != nil {
-			// It will fail again for each row, like any other argument.
-			v, inputs = types.Null, append(inputs, e)
-		}
-		spec.Direct = append(spec.Direct, v)
-	}
+	spec, inputs := c.Spec(leaving, env)
 	return call{Accumulator: aggs.New(spec), column: column, inputs: inputs, filter: c.Filter}
 }
 

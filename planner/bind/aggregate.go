@@ -15,19 +15,7 @@ const inAggregate = "the arguments of an aggregate"
 // aggregate binds a call of an aggregate, and returns the column that has its result.
 func (c clause) aggregate(x *cql.Call) *expr.Expr {
 	var subqueries stage
-	inner := c.clause(c.scope, inAggregate, &subqueries)
-	var call plan.AggCall
-	if aggs.IsOrderedSet(x.Name.Name) {
-		call = inner.orderedSet(x)
-	} else {
-		call = inner.plainAggregate(x)
-	}
-	read := slices.Concat(call.Args, sortedOn(call.Order))
-	if x.Filter != nil {
-		inner.name = "FILTER"
-		call.Filter = inner.condition(x.Filter, "FILTER")
-		read = append(read, call.Filter)
-	}
+	call, read := c.clause(c.scope, inAggregate, &subqueries).aggregateCall(x)
 	home := c
 	if len(subqueries.steps) == 0 {
 		home = c.home(read)
@@ -36,6 +24,23 @@ func (c clause) aggregate(x *cql.Call) *expr.Expr {
 		failAt(x.Pos(), sqlerr.GroupingError, "aggregate functions are not allowed in %s", home.name)
 	}
 	return home.grouping.add(call, &subqueries).Ref()
+}
+
+// aggregateCall binds an aggregate in the clause of its arguments. It also returns
+// what the call computes for each row.
+func (c clause) aggregateCall(x *cql.Call) (call plan.AggCall, read []*expr.Expr) {
+	if aggs.IsOrderedSet(x.Name.Name) {
+		call = c.orderedSet(x)
+	} else {
+		call = c.plainAggregate(x)
+	}
+	read = slices.Concat(call.Args, sortedOn(call.Order))
+	if x.Filter != nil {
+		c.name = "FILTER"
+		call.Filter = c.condition(x.Filter, "FILTER")
+		read = append(read, call.Filter)
+	}
+	return call, read
 }
 
 func (c clause) plainAggregate(x *cql.Call) plan.AggCall {
@@ -111,12 +116,16 @@ func sortedOn(order []plan.SortKey) []*expr.Expr {
 // add returns the column of a call, which it shares with an equal one.
 func (g *grouping) add(call plan.AggCall, subqueries *stage) plan.Column {
 	for _, c := range g.calls {
-		if c.Func.Name == call.Func.Name && c.Distinct == call.Distinct && sameExprs(c.Args, call.Args) &&
-			sameExprs(c.Direct, call.Direct) && sameExpr(c.Filter, call.Filter) && sameOrder(c.Order, call.Order) {
+		if sameCall(c, call) {
 			return c.Column
 		}
 	}
 	g.calls = append(g.calls, call)
 	g.input.steps = append(g.input.steps, subqueries.steps...)
 	return call.Column
+}
+
+func sameCall(a, b plan.AggCall) bool {
+	return a.Func.Name == b.Func.Name && a.Distinct == b.Distinct && sameExprs(a.Args, b.Args) &&
+		sameExprs(a.Direct, b.Direct) && sameExpr(a.Filter, b.Filter) && sameOrder(a.Order, b.Order)
 }

@@ -27,6 +27,8 @@ type clause struct {
 	selection *selection
 	// sets allows set-returning functions.
 	sets bool
+	// pattern is set in the DEFINE and MEASURES of MATCH_RECOGNIZE.
+	pattern *navigator
 }
 
 // clause returns a clause that allows nothing but subqueries, and those only
@@ -54,6 +56,11 @@ func (b *binder) checkRepeatable(name string, v funcs.Volatility, pos int) {
 }
 
 func (c clause) form(x cql.Expr) *expr.Expr {
+	if c.pattern != nil {
+		if e := c.pattern.form(c, x); e != nil {
+			return e
+		}
+	}
 	r := &c.resolver
 	switch x := x.(type) {
 	case *cql.Literal:

@@ -68,7 +68,7 @@ func (b *binder) fromItem(item cql.TableExpr, at reach) source {
 	case *cql.Gate:
 		return b.gate(item, at)
 	case *cql.MatchRecognize:
-		unsupported(item.Pos(), "MATCH_RECOGNIZE", "Compare neighbouring events with lag() over a window.")
+		return b.matchRecognize(item, at)
 	}
 	panic("bind: unknown item of FROM")
 }

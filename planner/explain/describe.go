@@ -75,6 +75,8 @@ func describe(n plan.Node) (string, details) {
 		return join(n), d.with("Keys", list(n.Keys, func(k plan.JoinKey) string { return k.Cond().String() })).expr("Condition", n.Cond)
 	case *plan.StreamJoin:
 		return streamJoin(n)
+	case *plan.Match:
+		return match(n)
 	case *plan.Sample:
 		return sample(n.Spec), d.ordering(n.Partition, nil)
 	case *plan.Aggregate:

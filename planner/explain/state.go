@@ -16,6 +16,8 @@ func state(n plan.Node, strategy plan.Strategy) string {
 	switch n := n.(type) {
 	case *plan.StreamJoin:
 		what, limit = streamJoinState(n)
+	case *plan.Match:
+		what, limit = matchState(n)
 	case *plan.Sample:
 		what, limit = sampleState(n.Spec)
 	default:

@@ -1,8 +1,13 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/state"
+	"github.com/freshet-sql/freshet/internal/types"
 )
 
 // Strategy is how an Aggregate follows its input. All give the same result.
@@ -52,8 +57,7 @@ func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }
 func (n *Aggregate) Exprs() []**expr.Expr {
 	es := places{}.bindings(n.Keys)
 	for i := range n.Calls {
-		c := &n.Calls[i]
-		es = es.list(c.Args).list(c.Direct).each(&c.Filter).order(c.Order)
+		es = es.call(&n.Calls[i])
 	}
 	return es
 }
@@ -71,6 +75,29 @@ type AggCall struct {
 	// Order is the order in which the aggregate sees rows. Ties, and all rows if
 	// it is empty, go in the order they entered.
 	Order []SortKey
+}
+
+// Spec returns how to make the call's accumulator, and the expressions that give
+// the Args of its changes.
+func (c AggCall) Spec(leaving aggs.Leaving, env *funcs.Env) (aggs.Spec, []*expr.Expr) {
+	spec := aggs.Spec{Func: c.Func, Leaving: leaving, Distinct: c.Distinct, Env: env}
+	inputs := slices.Clone(c.Args)
+	for _, k := range c.Order {
+		direction := state.Direction{Descending: k.Descending, NullsFirst: k.NullsFirst}
+		spec.Order = append(spec.Order, aggs.SortKey{Type: k.Expr.Type, Direction: direction})
+		if c.Func.Ordered {
+			inputs = append(inputs, k.Expr)
+		}
+	}
+	for _, e := range c.Direct {
+		v, err := expr.Evaluate(e, env)
+		if err != nil {
+			// It will fail again for each row, like any other argument.
+			v, inputs = types.Null, append(inputs, e)
+		}
+		spec.Direct = append(spec.Direct, v)
+	}
+	return spec, inputs
 }
 
 // Over adds a column for each of Calls, PostgreSQL's window functions, which

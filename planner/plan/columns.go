@@ -112,6 +112,10 @@ func (p places) order(keys []SortKey) places {
 	return p
 }
 
+func (p places) call(c *AggCall) places {
+	return p.list(c.Args).list(c.Direct).each(&c.Filter).order(c.Order)
+}
+
 func (p places) bindings(bs []Binding) places {
 	for i := range bs {
 		p = append(p, &bs[i].Expr)

@@ -15,7 +15,7 @@ func AppendOnly(n Node) bool {
 	switch n := n.(type) {
 	case *Scan:
 		return n.Object.Kind == catalog.Stream
-	case *StreamJoin, *Sample:
+	case *Match, *StreamJoin, *Sample:
 		return true
 	case *ToStream:
 		return n.Emit != Net
@@ -77,6 +77,8 @@ func Unbounded(n Node) bool {
 		return n.unbounded()
 	case *StreamJoin:
 		return n.KeepsKeys()
+	case *Match:
+		return n.Lingers() || n.KeepsKeys()
 	case *Sample:
 		return n.KeepsKeys()
 	case *Over, *Bounds:

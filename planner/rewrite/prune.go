@@ -44,6 +44,8 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 		if below = maps.Clone(needed); !plan.AppendOnly(n.Right) {
 			maps.Copy(below, setOf(n.Right.Columns()))
 		}
+	case *plan.Match:
+		below = pruneMatch(n, needed)
 	case *plan.ToStream:
 		if n.Op = optional(n.Op, needed); n.Emit != plan.Rstream && len(n.Difference) == 0 && plan.AppendOnly(n.Input) {
 			n.Output = needed.only(n.Output)

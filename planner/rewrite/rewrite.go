@@ -164,6 +164,7 @@ func noteUnbounded(p *plan.Plan) {
 		}
 		return true
 	})
+	blamePatterns(root, &notice)
 	if keys {
 		notice.Detail = "A partitioned count window keeps rows for every key that it has ever seen."
 		notice.Hint = "If keys keep changing, let idle ones go with a range: [PARTITION BY k ROWS n RANGE 1 DAY]."

@@ -92,6 +92,13 @@ func (t tracer) node(n plan.Node, r reach, held bool) {
 		t.node(n.Left, left, held)
 		t.node(n.Right, right, !plan.AppendOnly(n.Right))
 		return
+	case *plan.Match:
+		// As with a session, what an earlier match has skipped is not seen here.
+		if n.Within > 0 && !n.Remembers() && r.rows == 0 {
+			r = reach{since: order.Earlier(min(t.now, r.since), n.Within)}
+		} else {
+			r = everything
+		}
 	case *plan.Sample:
 		r = everything
 	case *plan.ToStream:
