@@ -15,6 +15,7 @@ var nodes = []plan.Node{
 	&plan.Expand{},
 	&plan.Filter{},
 	&plan.Join{},
+	&plan.Match{},
 	&plan.Over{},
 	&plan.Project{},
 	&plan.Running{},
