@@ -67,6 +67,9 @@ func search(objects []*Object, id ID) (int, bool) {
 // NextID returns an ID that no object has ever had.
 func (c *Catalog) NextID() ID { return max(c.lastID+1, FirstUserID) }
 
+// Reserving returns a catalog in which no new object gets an ID below next.
+func (c *Catalog) Reserving(next ID) *Catalog { return newCatalog(c.objects, max(c.lastID, next-1)) }
+
 // Objects returns every object, oldest first. The caller must not change the list.
 func (c *Catalog) Objects() []*Object { return c.objects }
 

@@ -272,6 +272,8 @@ func (*Subscribe) statement()       {}
 func (*AdvanceStream) statement()   {}
 func (*AdvanceClock) statement()    {}
 func (*CloseStream) statement()     {}
+func (*Checkpoint) statement()      {}
+func (*Backup) statement()          {}
 func (*RefreshTable) statement()    {}
 func (*Replay) statement()          {}
 func (*CreateRouter) statement()    {}

@@ -207,6 +207,15 @@ type CloseStream struct {
 	Stream ObjectName
 }
 
+// Checkpoint is CHECKPOINT.
+type Checkpoint struct{ Loc }
+
+// Backup is BACKUP TO 'Path'.
+type Backup struct {
+	Loc
+	Path string
+}
+
 // RefreshTable is REFRESH TABLE Table.
 type RefreshTable struct {
 	Loc

@@ -158,6 +158,8 @@ func (s *AdvanceClock) format(p *printer) {
 }
 
 func (s *CloseStream) format(p *printer)  { p.text("CLOSE STREAM ").node(s.Stream) }
+func (*Checkpoint) format(p *printer)     { p.text("CHECKPOINT") }
+func (s *Backup) format(p *printer)       { p.text("BACKUP TO " + QuoteString(s.Path)) }
 func (s *RefreshTable) format(p *printer) { p.text("REFRESH TABLE ").node(s.Table) }
 
 func (s *Replay) format(p *printer) {

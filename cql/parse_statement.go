@@ -17,6 +17,7 @@ var statements = map[string]func(*parser) Statement{
 	"prepare": (*parser).prepare, "execute": (*parser).execute, "deallocate": (*parser).deallocate,
 	"declare": (*parser).declare, "fetch": (*parser).fetch, "move": (*parser).fetch, "close": (*parser).closeStatement,
 	"unlisten": (*parser).unlisten, "advance": (*parser).advance, "refresh": (*parser).refresh, "replay": (*parser).replay,
+	"checkpoint": (*parser).checkpoint, "backup": (*parser).backup,
 }
 
 func (p *parser) statement() Statement {

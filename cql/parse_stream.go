@@ -30,6 +30,14 @@ func (p *parser) advance() Statement {
 	return &AdvanceClock{Loc: loc, By: &Cast{Loc: d.Loc, X: text, Type: &TypeName{Loc: d.Loc, Name: "interval"}}}
 }
 
+func (p *parser) checkpoint() Statement { return &Checkpoint{Loc: p.take()} }
+
+func (p *parser) backup() Statement {
+	loc := p.take()
+	p.expect("to")
+	return &Backup{Loc: loc, Path: p.stringLiteral().Text}
+}
+
 func (p *parser) refresh() Statement {
 	p.refuse("A materialized view is always up to date.", "refresh", "materialized", "view")
 	loc := p.take()

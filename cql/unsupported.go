@@ -22,8 +22,8 @@ const (
 var missingStatements = map[string]string{
 	"grant": noRoles, "revoke": noRoles, "reassign": noRoles, "security": noRoles,
 	"vacuum": noMaintenance, "analyze": noMaintenance, "analyse": noMaintenance, "reindex": noMaintenance,
-	"cluster": noMaintenance, "checkpoint": noMaintenance,
-	"listen": noNotify, "notify": noNotify, "do": noProcedures, "call": noProcedures,
+	"cluster": noMaintenance,
+	"listen":  noNotify, "notify": noNotify, "do": noProcedures, "call": noProcedures,
 	"import": noForeignData, "load": noExtensions,
 	"merge": "Use INSERT ... ON CONFLICT.",
 	"lock":  "Leave it out: each statement is atomic, and none waits for a lock.",

@@ -36,6 +36,9 @@ import (
 // Options say how an engine runs. The zero Options follow the real clock and
 // touch no file.
 type Options struct {
+	// Data is the folder in which the engine keeps everything, and which it makes if
+	// need be. One engine at a time may have it open. Without it, nothing is saved.
+	Data string
 	// ManualClock starts the clock at 2000-01-01 00:00:00 UTC, from where only
 	// ADVANCE CLOCK moves it.
 	ManualClock bool
@@ -45,14 +48,14 @@ type Options struct {
 	Functions []Function
 }
 
-// Engine is one database, held in memory. It is safe for concurrent use.
+// Engine is one database. It is safe for concurrent use.
 type Engine struct {
 	core *core.Core
 }
 
 // Open starts an engine, which must be closed.
 func Open(o Options) (e *Engine, err error) {
-	options := core.Options{ManualClock: o.ManualClock}
+	options := core.Options{Data: o.Data, ManualClock: o.ManualClock}
 	if options.Native, err = native(o.Functions); err != nil {
 		return nil, exported(err)
 	}
@@ -68,6 +71,7 @@ func Open(o Options) (e *Engine, err error) {
 	return &Engine{core: c}, nil
 }
 
-// Close stops the engine's sources and its clock. Subscriptions and later
-// statements fail with SQLSTATE 57P01. Closing it again does nothing.
+// Close stops the engine's sources and its clock, and writes a checkpoint if it has
+// a folder. Subscriptions and later statements fail with SQLSTATE 57P01. Closing it
+// again does nothing.
 func (e *Engine) Close() error { return exported(e.core.Close()) }

@@ -76,6 +76,7 @@ func scalar[R Value](name string, args funcs.Args, f func([]types.Value) (R, err
 	r := codecOf[R]()
 	return Function{scalar: &funcs.Func{
 		Signature: funcs.Signature{Name: name, Args: args, Result: r.typ},
+		Native:    true,
 		Impl: funcs.TryN(func(_ *funcs.Call, v []types.Value) (types.Value, error) {
 			return guarded(name, r, func() (R, error) { return f(v) })
 		}),

@@ -2,6 +2,7 @@ package sqltests
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -9,22 +10,38 @@ import (
 	"github.com/freshet-sql/freshet/pgwire"
 )
 
-// connect returns a connection for one file, and what ends it and its server.
-func connect(ctx context.Context, o Options) (conn *pgconn.PgConn, disconnect func(), err error) {
-	url, stop := o.URL, func() {}
+// link is one file's connection, and its server unless that was given.
+type link struct {
+	options Options
+	conn    *pgconn.PgConn
+	engine  *core.Core
+	server  *pgwire.Server
+}
+
+func (l *link) connect(ctx context.Context) (err error) {
+	url := l.options.URL
 	if url == "" {
-		if url, stop, err = startServer(); err != nil {
-			return nil, nil, err
+		if err := l.startServer(); err != nil {
+			return err
 		}
+		url = l.server.URL() + "?sslmode=disable"
 	}
-	if conn, err = dial(ctx, url, o); err != nil {
-		stop()
-		return nil, nil, err
+	if l.conn, err = dial(ctx, url, l.options); err != nil {
+		return errors.Join(err, l.disconnect(ctx))
 	}
-	return conn, func() {
-		_ = conn.Close(ctx) // The verdict is in.
-		stop()
-	}, nil
+	return nil
+}
+
+func (l *link) disconnect(ctx context.Context) (err error) {
+	if l.conn != nil {
+		_ = l.conn.Close(ctx) // It has nothing more to say.
+	}
+	if l.server != nil {
+		l.server.Close()
+		err = l.engine.Close()
+	}
+	*l = link{options: l.options}
+	return err
 }
 
 func dial(ctx context.Context, url string, o Options) (*pgconn.PgConn, error) {
@@ -40,19 +57,17 @@ func dial(ctx context.Context, url string, o Options) (*pgconn.PgConn, error) {
 	return pgconn.ConnectConfig(ctx, config)
 }
 
-func startServer() (url string, stop func(), err error) {
+func (l *link) startServer() error {
 	listener, err := pgwire.Listen("127.0.0.1:0")
 	if err != nil {
-		return "", nil, err
+		return err
 	}
-	engine, err := core.Open(core.Options{ManualClock: true, Files: core.AnyFile()})
-	if err != nil {
+	o := l.options.engine
+	o.ManualClock, o.Files = true, core.AnyFile()
+	if l.engine, err = core.Open(o); err != nil {
 		_ = listener.Close() // The first error is the one to tell.
-		return "", nil, err
+		return err
 	}
-	server := pgwire.Start(engine, listener, pgwire.Options{})
-	return server.URL() + "?sslmode=disable", func() {
-		server.Close()
-		_ = engine.Close() // Its data is thrown away.
-	}, nil
+	l.server = pgwire.Start(l.engine, listener, pgwire.Options{})
+	return nil
 }

@@ -8,7 +8,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func TestGolden(t *testing.T) {
+func TestGolden(t *testing.T) { golden(t, func() Options { return Options{} }) }
+
+func golden(t *testing.T, options func() Options) {
 	files, err := Find("testdata")
 	if err != nil {
 		t.Fatal(err)
@@ -16,7 +18,7 @@ func TestGolden(t *testing.T) {
 	for _, path := range files {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
-			report, err := Run(t.Context(), path, Options{})
+			report, err := Run(t.Context(), path, options())
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/freshet-sql/freshet/engine/core"
 )
 
 const defaultTimeout = 30 * time.Second
@@ -31,6 +33,11 @@ type Options struct {
 	Update bool
 	// Timeout limits each record. Zero means 30 seconds.
 	Timeout time.Duration
+
+	// engine is how a fresh engine keeps its data.
+	engine core.Options
+	// between, if set, is called after each record, and may replace the connection.
+	between func(ctx context.Context, l *link, sql string, a answer) error
 }
 
 // Failure is a record that did not get the answer it expects.
@@ -100,19 +107,22 @@ func Run(ctx context.Context, path string, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	conn, disconnect, err := connect(ctx, o)
-	if err != nil {
+	l := &link{options: o}
+	if err := l.connect(ctx); err != nil {
 		return Report{}, err
 	}
-	defer disconnect()
-	if err := runInit(ctx, conn, o); err != nil {
+	defer func() { _ = l.disconnect(ctx) }() // The verdict is in.
+	if err := runInit(ctx, l.conn, o); err != nil {
 		return Report{}, err
 	}
 
 	var report Report
 	for i := range records {
 		r := &records[i]
-		a, err := ask(ctx, conn, r.sql, o.Timeout)
+		a, err := ask(ctx, l.conn, r.sql, o.Timeout)
+		if err == nil && o.between != nil {
+			err = o.between(ctx, l, r.sql, a)
+		}
 		if ctx.Err() != nil {
 			return report, ctx.Err()
 		}

@@ -109,11 +109,12 @@ func TestInit(t *testing.T) {
 }
 
 func TestURL(t *testing.T) {
-	url, stop, err := startServer()
-	if err != nil {
+	var l link
+	if err := l.startServer(); err != nil {
 		t.Fatal(err)
 	}
-	defer stop()
+	defer func() { _ = l.disconnect(t.Context()) }()
+	url := l.server.URL()
 	for _, text := range []string{"statement ok\nCREATE TABLE t (v int)", "statement ok\nDROP TABLE t"} {
 		if got := outcome(t, text, Options{URL: url}); got != "" {
 			t.Error(got)

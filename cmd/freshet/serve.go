@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,11 @@ import (
 	"github.com/freshet-sql/freshet/pgwire"
 )
 
+const defaultData = "freshet-data"
+
 type serveFlags struct {
 	listen, clock, init, files, data, http string
+	memory                                 bool
 }
 
 func serveCommand() *cobra.Command {
@@ -27,7 +31,7 @@ func serveCommand() *cobra.Command {
 		Short: "Serve PostgreSQL clients",
 		Long: `Serve PostgreSQL clients as user freshet, database freshet, with no password, on loopback only.
 
-Data is kept in memory and is lost when the server stops. Ctrl-C or SIGTERM stops it.`,
+Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops the server.`,
 		Example: `  freshet serve
   freshet serve --listen 127.0.0.1:0 --init app.sql --files ./data
   freshet serve --clock manual`,
@@ -38,26 +42,28 @@ Data is kept in memory and is lost when the server stops. Ctrl-C or SIGTERM stop
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "listen on this loopback `ADDRESS`; port 0 picks a free one")
-	flags.Bool("memory", false, "keep data in memory, as this version always does")
+	flags.StringVar(&f.data, "data", "", "keep data in `DIR`, which is made if need be (default \"./"+defaultData+"\")")
+	flags.BoolVar(&f.memory, "memory", false, "keep data in memory, and lose it when the server stops")
 	flags.StringVar(&f.clock, "clock", "real", "the `CLOCK`: real, or manual, which starts at 2000-01-01 and moves with ADVANCE CLOCK")
-	flags.StringVar(&f.init, "init", "", "run this `FILE` of SQL before admitting clients, and print its rows")
+	flags.StringVar(&f.init, "init", "", "run this `FILE` of SQL before admitting clients, and print its rows; a restart skips what has taken effect")
 	flags.StringVar(&f.files, "files", "", "let statements read and write files under `DIR`; without it, none")
 	flags.StringVar(&f.http, "http", "off", "the web console's `ADDRESS`; this version has none, and takes only off")
-	flags.StringVar(&f.data, "data", "", "")
-	flags.Lookup("data").Hidden = true // It exists to be refused with a reason.
 	return cmd
 }
 
 func (f serveFlags) engineOptions() (o core.Options, err error) {
 	switch {
-	case f.data != "":
-		return o, errors.New("this version keeps data in memory only, so nothing would be saved in --data; leave it and FRESHET_DATA out")
+	case f.data != "" && f.memory:
+		return o, errors.New("give --data or --memory, not both; FRESHET_DATA and FRESHET_MEMORY count too")
 	case f.http != "off":
 		return o, fmt.Errorf("this version has no web console to serve on %q; --http takes only off", f.http)
 	case f.clock != "real" && f.clock != "manual":
 		return o, fmt.Errorf("--clock is real or manual, not %q", f.clock)
 	}
 	o.ManualClock = f.clock == "manual"
+	if !f.memory {
+		o.Data = cmp.Or(f.data, defaultData)
+	}
 	if f.files != "" {
 		if o.Files, err = core.FilesUnder(f.files); err != nil {
 			return o, fmt.Errorf("--files: %w", err)
@@ -83,21 +89,22 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 		return err
 	}
 	defer func() { _ = listener.Close() }() // The server may have closed it.
+	log := slog.New(slog.NewTextHandler(stderr, nil))
+	options.Logger = log
 	engine, err := core.Open(options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
-	runner := script.New(engine, source, script.Options{Format: script.Table, Stdout: stdout, Stderr: stderr, Shared: true})
+	runner := script.New(engine, source, script.Options{Format: script.Table, Stdout: stdout, Stderr: stderr, Shared: true, Once: !f.memory})
 	defer runner.Close()
 	if err := runner.Run(ctx); err != nil {
 		return err
 	}
 
-	log := slog.New(slog.NewTextHandler(stderr, nil))
 	server := pgwire.Start(engine, listener, pgwire.Options{Log: log})
 	defer server.Close()
-	log.Info("ready; data is kept in memory and is lost when the server stops", "listen", listener.Addr(), "clock", f.clock, "version", version())
+	log.Info("ready; data is kept in "+cmp.Or(options.Data, "memory and is lost when the server stops"), "listen", listener.Addr(), "clock", f.clock, "version", version())
 	if err := printConnectLine(stdout, listener.Addr()); err != nil {
 		return err
 	}

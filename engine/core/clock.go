@@ -48,7 +48,13 @@ func (c *Core) passTime() error {
 	}
 	e := c.stamp()
 	e.Frontiers = c.state.AppendIdleMoves(e.Frontiers, e.Clock)
-	return c.commit(e)
+	owed, bare := c.owed, len(e.Frontiers) == 0
+	position := c.state.Position()
+	err := c.commit(e)
+	if bare && c.state.Position() == position+1 {
+		c.owed = owed // a restart finds the time again, so a reader need not wait for the disk
+	}
+	return err
 }
 
 // setTimer makes the real clock move when something is next due.
@@ -76,7 +82,7 @@ func (c *Core) sleep(d time.Duration) {
 func (c *Core) wake() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.wakeAt = vec.Never; !c.closed && c.passTime() != nil {
+	if c.wakeAt = vec.Never; !c.closed && c.state.Lost() == nil && c.passTime() != nil {
 		c.sleep(time.Second) // the log may take entries again later
 	}
 }

@@ -41,7 +41,7 @@ func (t *Txn) commit(ctx context.Context, lenient bool) (Committed, error) {
 		}
 	}
 	t.intakes = t.intakes[:0]
-	err := t.core.sequence(func(e *journal.Entry) error {
+	err := t.sequence(func(e *journal.Entry) error {
 		if err := t.enterChanges(e); err != nil {
 			return err
 		}
@@ -79,6 +79,11 @@ func (t *Txn) enterChanges(e *journal.Entry) error {
 
 func (t *Txn) enterEvents(e *journal.Entry, lenient bool) error {
 	for _, batch := range t.events {
+		if batch.staged != nil {
+			if err := t.enterStaged(e, batch, lenient); err != nil {
+				return err
+			}
+		}
 		if batch.rows.N == 0 {
 			continue
 		}
@@ -86,19 +91,24 @@ func (t *Txn) enterEvents(e *journal.Entry, lenient bool) error {
 		if err != nil {
 			return err
 		}
-		admitted := journal.Events{Stream: in.stream.ID, Rows: batch.rows, Times: batch.times}
-		rejects, err := in.admit(&admitted, lenient)
-		if err != nil {
+		part := journal.Events{Stream: in.stream.ID, Rows: batch.rows, Times: batch.times}
+		if e.Events, err = in.enter(e.Events, part, lenient); err != nil {
 			return err
-		}
-		if admitted.Rows.N > 0 {
-			e.Events = append(e.Events, admitted)
-		}
-		if rejects != nil {
-			e.Events = append(e.Events, journal.Events{Stream: flow.Rejects.ID, Rows: rejects})
 		}
 	}
 	return nil
+}
+
+// enter appends the events that the stream takes, and then the others as rejects.
+func (in *intake) enter(dst []journal.Events, part journal.Events, lenient bool) ([]journal.Events, error) {
+	rejects, err := in.admit(&part, lenient)
+	if part.Rows.N > 0 {
+		dst = append(dst, part)
+	}
+	if rejects != nil {
+		dst = append(dst, journal.Events{Stream: flow.Rejects.ID, Rows: rejects})
+	}
+	return dst, err
 }
 
 // intake follows a stream's frontier through the events of one commit.

@@ -9,9 +9,13 @@ package core
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/catalog/pgcatalog"
@@ -26,8 +30,18 @@ type Options struct {
 	// ManualClock makes time stand still but for AdvanceClock.
 	ManualClock bool
 	Files       Files
-	// Log is nil for an engine that lives in memory.
-	Log journal.Log
+	// Data is a folder, on FS if that is set, to take as Log and Store.
+	Data string
+	FS   vfs.FS
+	// Log and Store are nil for an engine that lives in memory.
+	Log   journal.Log
+	Store journal.Store
+	// CheckpointBytes is the least growth of the log between checkpoints, or 0 for
+	// the default. With ManualCheckpoints, only Checkpoint writes one.
+	CheckpointBytes   int64
+	ManualCheckpoints bool
+	// Logger is told of failures in the background. Nil is slog's default.
+	Logger *slog.Logger
 	// System are relations to answer beside those of schema freshet.
 	System []SystemRelation
 	// Access is what pg_catalog shows of roles and privileges. Nil is one superuser.
@@ -48,6 +62,7 @@ type Core struct {
 	system   map[catalog.ID]SystemRelation
 	files    fileStore
 	postgres postgres
+	keeper   keeper
 	// life ends when the engine closes.
 	life context.Context
 	end  context.CancelFunc
@@ -62,9 +77,11 @@ type Core struct {
 	sources map[catalog.ID]*source // under ddl
 	writers writers
 
-	mu     sync.Mutex
-	state  *flow.State
-	entry  journal.Entry
+	mu    sync.Mutex
+	state *flow.State
+	entry journal.Entry
+	// owed is the position that must be durable before the state is shown.
+	owed   int64
 	timer  *time.Timer
 	wakeAt int64
 	// ticked, if a source waits for the manual clock, is closed when that moves.
@@ -76,35 +93,34 @@ var errClosed = sqlerr.New(sqlerr.AdminShutdown, "the server is shutting down")
 
 // Open starts an engine in the state that its log leads to.
 func Open(o Options) (*Core, error) {
-	c := &Core{options: o, log: o.Log, ddl: make(chan struct{}, 1), sources: map[catalog.ID]*source{}, wakeAt: vec.Never}
-	if c.log == nil {
-		c.log = journal.Memory{}
+	c := &Core{options: o, ddl: make(chan struct{}, 1), sources: map[catalog.ID]*source{}, wakeAt: vec.Never}
+	if err := c.openStorage(); err != nil {
+		return nil, err
 	}
 	c.files.policy = o.Files
 	c.life, c.end = context.WithCancel(context.Background())
-	c.state = flow.New(flow.Config{System: c.register(o.System), Schema: c.schemaOf, Files: &c.files})
-	if err := c.log.Replay(c.state.Apply); err != nil {
-		return nil, err
-	}
-	err := c.sequence(func(e *journal.Entry) error {
-		e.Abandon = c.state.Building() != nil
-		return nil
-	})
-	if err != nil {
-		return nil, err
+	c.state = flow.New(flow.Config{System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged})
+	if err := c.recoverState(); err != nil {
+		c.end()
+		return nil, errors.Join(err, c.shut())
 	}
 	c.postgres.started = c.Now()
+	c.startCheckpoints()
 	c.syncSources()
 	return c, nil
 }
 
-// Close stops the sources and the clock, and ends subscriptions and backfills.
+// Close stops the sources and the clock, ends subscriptions and backfills, and
+// writes a checkpoint.
 func (c *Core) Close() error {
 	c.end()
 	c.ddl <- struct{}{}
 	defer func() { <-c.ddl }()
 	c.syncSources()
+	return errors.Join(c.lastCheckpoint(), c.shut())
+}
 
+func (c *Core) shut() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -114,7 +130,7 @@ func (c *Core) Close() error {
 	if c.timer != nil {
 		c.timer.Stop()
 	}
-	return c.log.Close()
+	return c.closeStorage()
 }
 
 // Catalog returns the definitions. Each DDL statement makes a new one.
@@ -122,16 +138,6 @@ func (c *Core) Catalog() *catalog.Catalog { return c.catalog.Load() }
 
 // Files returns the policy on files.
 func (c *Core) Files() Files { return c.options.Files }
-
-// locked runs f with the state to itself.
-func (c *Core) locked(f func() error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return errClosed
-	}
-	return f()
-}
 
 // sequence makes one entry happen. fill checks the input against the state and
 // writes it into the entry, which has been stamped; if it fails, nothing happens.
@@ -160,7 +166,9 @@ func (c *Core) commit(e *journal.Entry) error {
 		return err
 	}
 	for {
-		c.state.Apply(e)
+		if c.apply(e); c.state.Lost() != nil {
+			return stopped(c.state.Lost())
+		}
 		e = c.blank(e.Clock)
 		if rows := c.state.TakeUnlogged(); rows != nil {
 			e.Events = append(e.Events, journal.Events{Stream: flow.Rejects.ID, Rows: rows})
@@ -171,8 +179,13 @@ func (c *Core) commit(e *journal.Entry) error {
 			break
 		}
 	}
-	c.catalog.Store(c.state.Catalog())
-	c.clock.Store(c.state.Clock())
+	c.publish()
 	c.setTimer()
 	return nil
+}
+
+// publish shows the catalog and the clock to those who do not hold the lock.
+func (c *Core) publish() {
+	c.catalog.Store(c.state.Catalog())
+	c.clock.Store(c.state.Clock())
 }

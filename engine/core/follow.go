@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/table"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
 // DDL takes effect at once, also in the middle of a transaction. The methods here
@@ -24,6 +25,7 @@ func (t *Txn) followDrop(ids []catalog.ID) {
 func (t *Txn) discardEvents(stream catalog.ID) {
 	for _, e := range t.events {
 		if e.stream.ID == stream {
+			t.unstage(e)
 			e.rows.Reset()
 			e.times = e.times[:0]
 		}
@@ -53,6 +55,9 @@ func (t *Txn) followAlter(old *catalog.Object, def journal.Define) (func(), erro
 	for i, e := range t.events {
 		if e.stream.ID != o.ID || !writesAs(e.stream, old) {
 			continue
+		}
+		if e.staged != nil {
+			return nil, sqlerr.Unsupported("altering a stream in the transaction that has loaded much into it", "Commit first.")
 		}
 		widened[i] = &events{stream: o, rows: table.Widened(e.rows, o, def.Fill), times: e.times}
 		if err := t.checks.check(t.core, o, widened[i].rows); err != nil {

@@ -14,14 +14,17 @@ import (
 
 // recording is a log that keeps copies of its entries.
 type recording struct {
+	journal.Memory
 	entries []*journal.Entry
 	hook    func(*journal.Entry)
 	err     error
 }
 
-func (r *recording) Replay(apply func(*journal.Entry)) error {
+func (r *recording) Replay(_ int64, apply func(*journal.Entry) error) error {
 	for _, e := range r.entries {
-		apply(e)
+		if err := apply(e); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -43,8 +46,6 @@ func (r *recording) Append(e *journal.Entry) error {
 	}
 	return nil
 }
-
-func (r *recording) Close() error { return nil }
 
 // sameAfterReplay compares everything that c holds with what its log leads to.
 func sameAfterReplay(c *client, log *recording) {

@@ -7,17 +7,14 @@ import (
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/define"
 	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/engine/core/stored"
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
-// Native are the functions and aggregates of the program that runs the engine,
-// by name. They are in neither the catalog nor the log.
-type Native struct {
-	Functions  map[string][]*funcs.Func
-	Aggregates map[string][]*aggs.Func
-}
+// Native are the functions and aggregates of the program that runs the engine.
+type Native = stored.Native
 
 func (s *schema) Routines(name string) []*catalog.Object { return s.cat.Routines(name) }
 

@@ -251,7 +251,9 @@ func (s *Subscription) read(limit int) (rows *vec.Chunk, done bool, err error) {
 	}
 	var seq int64
 	err = s.core.locked(func() (err error) {
-		seq, done, err = s.cursor.Read(&s.view, int(min(int64(limit), s.left)))
+		if seq, done, err = s.cursor.Read(&s.view, int(min(int64(limit), s.left))); s.view.N > 0 {
+			s.core.owed = s.core.state.Position() // even a move of the clock may have numbered these
+		}
 		return err
 	})
 	if err != nil || s.view.N == 0 {

@@ -22,6 +22,9 @@ import (
 // fails with 40001 if a row that it changes was changed by another meanwhile,
 // which Lock prevents.
 type Txn struct {
+	// Asynchronous lets Commit return before its writes are durable.
+	Asynchronous bool
+
 	core   *Core
 	checks checker
 
@@ -42,6 +45,12 @@ type Txn struct {
 	waiting catalog.ID // under writers.mu
 
 	intakes []intake
+	labels  []string
+
+	// loose counts the bytes of events since some were last staged.
+	loose   int64
+	writing *staged
+	encoded []byte
 }
 
 // events are rows on their way into a stream.
@@ -49,6 +58,8 @@ type events struct {
 	stream *catalog.Object
 	rows   *vec.Chunk
 	times  []int64
+	// staged, if set, stands for the rows.
+	staged *staged
 }
 
 // keptBuffers is how many batches of events a transaction keeps the memory of.
@@ -58,7 +69,7 @@ const keptBuffers = 4
 func (c *Core) NewTxn() *Txn { return &Txn{core: c, seen: map[catalog.ID]int64{}} }
 
 // Dirty reports whether the transaction has written anything.
-func (t *Txn) Dirty() bool { return len(t.events)+len(t.drafts) > 0 }
+func (t *Txn) Dirty() bool { return len(t.events)+len(t.drafts)+len(t.labels) > 0 }
 
 // Insert adds a copy of rows, which have all its columns, to a stream or a table.
 func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
@@ -72,7 +83,7 @@ func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 		return err
 	}
 	if n := len(t.events); n == 0 || t.events[n-1].stream != o {
-		err := t.core.locked(func() error {
+		err := t.core.peek(func() error {
 			_, _, err := t.core.openStream(o)
 			return err
 		})
@@ -92,7 +103,7 @@ func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 		}
 		lo = hi
 	}
-	return nil
+	return t.stage(o, rows.Size())
 }
 
 // room returns a batch that can take more events of a stream.
@@ -170,7 +181,7 @@ func (t *Txn) withDraft(o *catalog.Object, f func(*table.Draft, *table.Table) er
 	if i < 0 {
 		i, t.drafts = len(t.drafts), append(t.drafts, table.NewDraft(o))
 	}
-	return t.core.locked(func() error {
+	return t.core.peek(func() error {
 		d := t.drafts[i]
 		if _, err := t.core.current(o); err != nil {
 			return err
@@ -260,16 +271,29 @@ func (t *Txn) RollbackTo(m Mark) {
 	for _, undo := range slices.Backward(t.undo[m.undo:]) {
 		undo()
 	}
+	for _, e := range t.events[m.events:] {
+		t.unstage(e)
+	}
 	clear(t.undo[m.undo:])
 	clear(t.drafts[m.drafts:])
-	clear(t.events[min(max(m.events, keptBuffers), len(t.events)):])
+	if len(t.events) > m.events {
+		t.dropSpares(max(m.events, keptBuffers))
+	}
 	t.events, t.sealed, t.drafts, t.undo = t.events[:m.events], m.events, t.drafts[:m.drafts], t.undo[:m.undo]
+}
+
+// dropSpares frees the batches from a place on.
+func (t *Txn) dropSpares(from int) {
+	all := t.events[:cap(t.events)]
+	for i := from; i < len(all) && all[i] != nil; i++ {
+		all[i] = nil
+	}
 }
 
 // Rollback discards everything, and lets go of the tables that it has locked.
 func (t *Txn) Rollback() {
 	t.RollbackTo(Mark{})
-	t.marked, t.dropped = false, nil
+	t.marked, t.dropped, t.labels, t.loose = false, nil, nil, 0
 	if len(t.seen) > 0 {
 		clear(t.seen)
 	}

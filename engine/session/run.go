@@ -87,6 +87,12 @@ func (p *Portal) control(ctx context.Context, stmt cql.Statement) error {
 			s.warn(sqlerr.Warning, stmt.Warning)
 		}
 		return nil
+	case *cql.Checkpoint:
+		p.verb = "CHECKPOINT"
+		return s.core.Checkpoint(ctx)
+	case *cql.Backup:
+		p.verb = "BACKUP"
+		return s.core.Backup(ctx, stmt.Path)
 	case *cql.Unlisten:
 		p.verb = "UNLISTEN" // nothing can be listened to, so nothing is
 		return nil

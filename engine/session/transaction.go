@@ -60,6 +60,10 @@ func (s *Session) Sync(ctx context.Context) (err error) {
 	return s.commit(ctx)
 }
 
+// Once reports whether no statement with a label has taken effect on this data. If
+// none has, the next statement gets the label.
+func (s *Session) Once(label string) (bool, error) { return s.txn.Once(label) }
+
 // admit says whether a statement may run in the transaction as it is.
 func (s *Session) admit(stmt cql.Statement) error {
 	switch stmt.(type) {
@@ -96,6 +100,7 @@ func (s *Session) needNoBlock(verb string) error {
 
 // commit ends the transaction, even if its writes fail.
 func (s *Session) commit(ctx context.Context) error {
+	s.txn.Asynchronous = s.settings.Values().Asynchronous
 	done, err := s.txn.Commit(ctx)
 	s.notify(done.Notices...)
 	s.end(err == nil)

@@ -33,6 +33,8 @@ type Func struct {
 
 	// declared is the Args of the overload that was resolved.
 	declared []types.Type
+	// written is set for an aggregate that was written in SQL.
+	written *Written
 	// strict has rows with a null argument skipped.
 	strict bool
 	// idempotent is set if duplicates cannot change the result.
@@ -109,5 +111,5 @@ func Spelling(t types.Type) *Func {
 
 // Define returns an aggregate that folds its rows in order.
 func Define(name string, args []types.Type, result types.Type, fold Fold) *Func {
-	return &Func{Name: name, Args: args, Result: result, Ordered: true, strict: fold.Strict, open: fold.open}
+	return &Func{Name: name, Args: args, declared: args, Result: result, Ordered: true, strict: fold.Strict, open: fold.open}
 }

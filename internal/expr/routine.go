@@ -15,7 +15,7 @@ type Routine struct {
 	Params []ColumnID
 	Body   *Expr
 
-	opaque *funcs.Func
+	opaque *funcs.Func `stored:"-"`
 }
 
 // Call returns the routine applied to arguments. Its body is written out, so that
@@ -49,7 +49,7 @@ func (r *Routine) function() *funcs.Func {
 		r.opaque = &funcs.Func{
 			Signature: funcs.Signature{Name: r.Name, Result: r.Body.Type},
 			Impl:      funcs.Impl{Bind: r.kernel, Fallible: r.Body.Fallible()},
-			OnNull:    true, Volatility: r.Body.Volatility(),
+			OnNull:    true, Volatility: r.Body.Volatility(), Routine: r,
 		}
 	}
 	return r.opaque

@@ -8,6 +8,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs/builtin"
 	"github.com/freshet-sql/freshet/internal/funcs/core"
 	"github.com/freshet-sql/freshet/internal/funcs/jsonfn"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 )
 
@@ -32,36 +33,50 @@ type StoredFunc struct {
 	Result types.Type
 	// Relabel is set for a cast that changes only the type.
 	Relabel bool
+	// Native is set for a function of the program that runs the engine.
+	Native bool
+	// Routine is set for a user's function that was not written out.
+	Routine *Routine
 }
 
 // Stored returns e's own node as it is stored.
 func (e *Expr) Stored() (Stored, error) {
 	s := Stored{Op: e.Op, Type: e.Type, Args: e.Args, Column: e.Column, Name: e.Name, Value: e.Value, Param: e.Param}
 	if f := e.Func; f != nil {
-		s.Func = &StoredFunc{Name: f.Name, Form: f.Form, Args: f.Args, Result: f.Result, Relabel: f == core.Relabel}
+		s.Func = &StoredFunc{Name: f.Name, Form: f.Form, Args: f.Args, Result: f.Result, Relabel: f == core.Relabel, Native: f.Native}
+		s.Func.Routine, _ = f.Routine.(*Routine)
 	}
 	return s, nil
 }
 
-// Expr finds the node's function again.
-func (s Stored) Expr() (*Expr, error) {
+// Expr finds the node's function again, among the built-in ones and some native ones.
+func (s Stored) Expr(native map[string][]*funcs.Func) (*Expr, error) {
 	e := &Expr{Op: s.Op, Type: s.Type, Args: s.Args, Column: s.Column, Name: s.Name, Value: s.Value, Param: s.Param}
 	if s.Func != nil {
-		if e.Func = s.Func.find(e); e.Func == nil {
-			return nil, fmt.Errorf("function %q is neither built in nor intrinsic", s.Func.Name)
+		if e.Func = s.Func.find(e, native); e.Func == nil {
+			return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s, which a stored query calls, does not exist", s.Func.Name)
 		}
 	}
 	return e, nil
 }
 
-func (s *StoredFunc) find(call *Expr) *funcs.Func {
-	for _, f := range builtin.Registry().Funcs(s.Name) {
+func (s *StoredFunc) find(call *Expr, native map[string][]*funcs.Func) *funcs.Func {
+	if s.Routine != nil && s.Routine.Body != nil {
+		return s.Routine.function()
+	}
+	overloads := builtin.Registry().Funcs(s.Name)
+	if s.Native {
+		overloads = native[s.Name]
+	}
+	for _, f := range overloads {
 		if f.Form == s.Form && slices.Equal(f.Args, s.Args) {
 			return f
 		}
 	}
 	intrinsic, comparison := funcs.FindIntrinsic(s.Name), core.Comparison(s.Name)
 	switch {
+	case s.Native:
+		return nil
 	case s.Relabel:
 		return core.Relabel
 	case intrinsic != nil:

@@ -87,6 +87,10 @@ type Func struct {
 	// OnNull has the function called for null arguments too. Without it the
 	// function is strict: a null argument gives a null result.
 	OnNull bool
+	// Native is set for a function of the program that runs the engine.
+	Native bool
+	// Routine is the *expr.Routine that Impl runs, if it was written in SQL.
+	Routine any
 }
 
 // Impl is the code of a function.

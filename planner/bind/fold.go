@@ -9,7 +9,6 @@ import (
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/expr"
-	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -32,7 +31,7 @@ func (b *binder) foldOf(object *catalog.Object) *routine {
 	if step.Body.Type.Base() != state {
 		failAt(sfunc.Pos(), sqlerr.DatatypeMismatch, "return type of transition function %s is not %s", sfunc.Value, state)
 	}
-	fold := aggs.Fold{State: state, Initial: types.Null, Strict: strict}
+	fold := &aggs.Written{State: state, Initial: types.Null, Strict: strict, Step: step}
 	if o, ok := options["initcond"]; ok {
 		fold.Initial = b.evaluate(b.convert(expr.Const(types.Unknown, types.TextValue(o.Value)).At(o.ValueLoc.Pos()), state, "initcond"))
 	} else if strict && (len(def.Args) == 0 || def.Args[0] != state) {
@@ -40,20 +39,11 @@ func (b *binder) foldOf(object *catalog.Object) *routine {
 			"must not omit initial value when transition function is strict and transition type is not compatible with input type")
 	}
 	r, result := &routine{volatility: step.Body.Volatility()}, state
-	var final *expr.Routine
 	if o, ok := options["finalfunc"]; ok {
-		final, _ = b.support(o, takes[:1])
-		r.volatility, result = max(r.volatility, final.Body.Volatility()), final.Body.Type.Base()
+		fold.Final, _ = b.support(o, takes[:1])
+		r.volatility, result = max(r.volatility, fold.Final.Body.Volatility()), fold.Final.Body.Type.Base()
 	}
-	fold.Open = func(_ []types.Type, env *funcs.Env) aggs.Steps {
-		steps := aggs.Steps{Next: step.ByRow(takes, env)}
-		if final != nil {
-			finish := final.ByRow(takes[:1], env)
-			steps.Final = func(state types.Value) (types.Value, error) { return finish(state, nil) }
-		}
-		return steps
-	}
-	r.fold = aggs.Define(object.Name, def.Args, result, fold)
+	r.fold = fold.Define(object.Name, def.Args, result)
 	return r
 }
 

@@ -7,6 +7,7 @@ package script
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"strings"
@@ -34,6 +35,8 @@ type Options struct {
 	Progress bool
 	// Shared says that others will write to the engine once the script has run.
 	Shared bool
+	// Once skips the statements that an earlier run has made take effect.
+	Once bool
 }
 
 // Runner runs one script: Run, then Finish or Follow, then Close.
@@ -46,6 +49,8 @@ type Runner struct {
 	// start is the offset of the statement that is running.
 	start         int
 	subscriptions []*subscription
+	// met counts the statements so far, by the hash of their text.
+	met map[[sha256.Size]byte]int
 }
 
 // New returns a Runner that has run nothing yet.
@@ -86,6 +91,9 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 }
 
 func (r *Runner) statement(ctx context.Context, parsed cql.Parsed) error {
+	if done, err := r.done(parsed.Statement); done || err != nil {
+		return err
+	}
 	switch stmt := parsed.Statement.(type) {
 	case *cql.Subscribe:
 		return r.subscribe(ctx, stmt, nil)

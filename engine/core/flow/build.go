@@ -62,13 +62,20 @@ func kept(p exec.Progress) exec.Progress {
 
 // Plan plans the stored query of a view or a derived stream.
 func Plan(o *catalog.Object, schema planner.Schema) (*plan.Plan, *funcs.Env, error) {
-	zone, err := datetime.LoadZone(o.Query.Zone)
+	env, err := envOf(o)
 	if err != nil {
 		return nil, nil, err
 	}
-	env := &funcs.Env{Zone: zone.Location()}
 	p, err := planner.Query(o.Query.Body, planner.Options{Schema: schema, Env: env, Mode: Mode(o.Kind), Refs: o.Query.Refs})
 	return p, env, err
+}
+
+func envOf(o *catalog.Object) (*funcs.Env, error) {
+	zone, err := datetime.LoadZone(o.Query.Zone)
+	if err != nil {
+		return nil, err
+	}
+	return &funcs.Env{Zone: zone.Location()}, nil
 }
 
 // Mode returns the mode in which the query of a kind of object is planned.
@@ -86,7 +93,7 @@ func Mode(k catalog.Kind) planner.Mode {
 
 // begin starts the query of an object. If it cannot, the query has failed.
 func (s *State) begin(o *catalog.Object) (q *Query) {
-	q = &Query{out: newNode(o.Clone()), build: &build{}, due: vec.Never}
+	q = &Query{out: s.newNode(o.Clone()), build: &build{}, due: vec.Never}
 	defer s.contain(q)
 	p, env, err := Plan(o, s.config.Schema(s.catalog))
 	if err == nil {
@@ -96,6 +103,15 @@ func (s *State) begin(o *catalog.Object) (q *Query) {
 		q.err = sqlerr.From(err)
 	}
 	return q
+}
+
+// newNode returns the node of an object that the log knows.
+func (s *State) newNode(o *catalog.Object) *node {
+	n := newNode(o)
+	if n.history != nil {
+		n.history.Shelf = s.config.Shelf
+	}
+	return n
 }
 
 func newNode(o *catalog.Object) *node {
@@ -113,12 +129,8 @@ func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) er
 	if noHistory {
 		pins.forgetHistory()
 	}
-	q.plan, q.env, q.rejects = p, env, NewRejects()
-	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject}); err != nil {
+	if err := s.instantiate(q, p, env); err != nil {
 		return err
-	}
-	for _, in := range q.run.Inputs() {
-		q.inputs = append(q.inputs, s.nodes[in.Object.ID])
 	}
 	out, turn := q.out, s.turn()
 	out.object.Origins = slices.Clone(q.run.Origins())
@@ -131,6 +143,18 @@ func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) er
 	q.build.pins, q.build.clock = pins, kept(s.clockProgress())
 	s.attach(q)
 	s.noteRound(q)
+	return nil
+}
+
+// instantiate gives a query the operators of a plan, which hold nothing yet.
+func (s *State) instantiate(q *Query, p *plan.Plan, env *funcs.Env) (err error) {
+	q.plan, q.env, q.rejects = p, env, NewRejects()
+	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject}); err != nil {
+		return err
+	}
+	for _, in := range q.run.Inputs() {
+		q.inputs = append(q.inputs, s.nodes[in.Object.ID])
+	}
 	return nil
 }
 
@@ -193,6 +217,7 @@ func (s *State) finish(q *Query) {
 	q.build, q.eager = nil, len(q.out.object.Origins) > 1
 	q.emit = func(b *vec.Batch) { s.emit(q.out, b) }
 	if err != nil {
+		s.noteLoss(q, err)
 		q.err, q.run = q.failure(sqlerr.From(err)), nil
 		return
 	}

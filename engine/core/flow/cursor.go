@@ -106,7 +106,9 @@ func (c *Cursor) tooSlow() *sqlerr.Error {
 func (c *Cursor) Read(view *vec.Batch, limit int) (seq int64, done bool, err error) {
 	c.unread = 0
 	if left := min(c.end, c.history.Next()) - c.next; left > 0 {
-		c.history.Read(view, c.next, int(min(left, int64(limit))))
+		if err := c.history.Read(view, c.next, int(min(left, int64(limit)))); err != nil {
+			return 0, true, err
+		}
 		seq, c.next = c.next, c.next+int64(view.N)
 		if c.node.anonymous() {
 			c.history.Trim(c.next) // it has no retention

@@ -72,11 +72,11 @@ func (s *State) define(d journal.Define) {
 	case n != nil:
 		alter(n, d)
 	case o.Kind == catalog.Table:
-		if n = newNode(o); d.Rows != nil {
+		if n = s.newNode(o); d.Rows != nil {
 			n.rows.Add(d.Rows, 0, d.Rows.N)
 		}
 	case o.Kind == catalog.Stream:
-		n = newNode(o)
+		n = s.newNode(o)
 		n.stream = newStream(o)
 	}
 	s.put(n, o)

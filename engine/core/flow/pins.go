@@ -168,9 +168,9 @@ func (r *eventReader) Next() (*vec.Batch, error) {
 	if r.past {
 		return nil, nil
 	}
-	b := r.reader.Next()
+	b, err := r.reader.Next()
 	r.past = b != nil && b.Time[b.N-1] > r.during.Last
-	return b, nil
+	return b, err
 }
 
 // Turns implements exec.Logged.

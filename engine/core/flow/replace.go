@@ -47,6 +47,10 @@ func (s *State) restart(ids []catalog.ID, why string, afresh bool) {
 }
 
 func (s *State) publish(q *Query) {
+	if q.plan == nil {
+		s.lost = q.err // it had one when this was logged, so the program now lacks a function
+		return
+	}
 	s.finish(q)
 	if s.nodes[q.out.object.ID] != nil {
 		s.swap(q, false)
@@ -72,7 +76,9 @@ func (s *State) swap(q *Query, afresh bool) {
 	switch {
 	case o.Kind != catalog.Stream || seamless:
 	case sameColumns:
-		n.takeHistory(built, s.turn())
+		if err := n.takeHistory(built, s.turn()); err != nil {
+			s.lost = err
+		}
 	default:
 		n.endCursors(ended(o, sqlerr.ObjectNotInPrerequisiteState, "was replaced"))
 		n.history, n.cursors = built.history, nil
@@ -97,14 +103,17 @@ func (s *State) swap(q *Query, afresh bool) {
 
 // takeHistory puts another node's events in the place of n's. Their numbers go
 // on from n's, so that no subscriber sees one twice.
-func (n *node) takeHistory(from *node, turn int64) {
+func (n *node) takeHistory(from *node, turn int64) error {
 	n.history.Clear()
 	var view vec.Batch
 	for seq := from.history.First(); seq < from.history.Next(); seq += int64(view.N) {
-		from.history.Read(&view, seq, vec.ChunkRows)
+		if err := from.history.Read(&view, seq, vec.ChunkRows); err != nil {
+			return err
+		}
 		n.store(&view, turn)
 	}
 	n.release()
+	return nil
 }
 
 // difference returns the rows that only before has, and those that only after has.

@@ -28,6 +28,10 @@ type Config struct {
 	Schema func(*catalog.Catalog) planner.Schema
 	// Files reads the objects that stand for files.
 	Files exec.Store
+	// Shelf, if set, takes histories out of memory.
+	Shelf *history.Shelf
+	// Staged reads the events that an entry names.
+	Staged func(name string) ([]journal.Events, error)
 }
 
 // State is everything that the log has built.
@@ -40,6 +44,8 @@ type State struct {
 	part     int64 // how many of its parts have been settled
 	clock    int64
 	arrival  int64 // the number of the next arrival-time event or table change
+	done     map[string]bool
+	lost     error
 
 	clocked    []*Query // those that the clock moves
 	subscribed []*Query // those of subscriptions
@@ -88,7 +94,7 @@ type reader struct {
 
 // New returns the state before the first entry.
 func New(c Config) *State {
-	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1}
+	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1, done: map[string]bool{}}
 	s.catalog = new(catalog.Catalog).With(c.System...)
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
 	s.define(journal.Define{Object: Rejects})
@@ -113,9 +119,10 @@ func (s *State) Apply(e *journal.Entry) {
 		s.changeTables(e.Changes)
 		s.settle()
 	}
-	for i := range e.Events {
-		s.applyEvents(&e.Events[i])
+	if s.addParts(e.Events); s.lost != nil {
+		return
 	}
+	s.noteDone(e.Done)
 	s.part++
 	for _, f := range e.Frontiers {
 		s.moveFrontier(f)

@@ -11,39 +11,15 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
-// A segment is full at either of these.
-const (
-	segmentRows  = 4 * vec.ChunkRows
-	segmentBytes = 4 << 20
-)
-
-// markBytes is what an event takes beside its columns: time, cause and sign.
-const markBytes = 17
-
-// Size returns the bytes that the events of b take in a history.
-func Size(b *vec.Batch) int64 { return int64(b.Size() + markBytes*b.N) }
-
-// segment is a run of events. Only the last one of a history grows, and none
-// changes a row that it has, so a reader needs no lock.
-type segment struct {
-	rows  vec.Batch // Step holds each event's cause
-	first int64     // the number of its first event
-	// before is the size of all earlier segments, released ones included.
-	before int64
-	// entries says which log entry gave each run of rows.
-	entries []entry
-}
-
-type entry struct{ first, position int64 }
-
-func (s *segment) end() int64 { return s.first + int64(s.rows.N) }
-
 // History is a stream's events, numbered from 1. Those below First have been
 // trimmed, but stay readable by number until they are released.
 //
-// State: the events that have not been released, rounded up to whole segments.
-// Cost: one copy for each event.
+// State: the events that have not been released, rounded up to whole segments;
+// with a shelf, only the last segment. Cost: one copy for each event.
 type History struct {
+	// Shelf, if set, takes each segment that is full out of memory.
+	Shelf *Shelf
+
 	types       []types.Type
 	segments    []*segment
 	first, next int64
@@ -65,12 +41,14 @@ func (h *History) Next() int64 { return h.next }
 func (h *History) Append(b *vec.Batch, position int64) {
 	for lo := 0; lo < b.N; {
 		s := h.tail()
-		hi := min(b.N, lo+segmentRows-s.rows.N)
-		if n := len(s.entries); n == 0 || s.entries[n-1].position != position {
-			s.entries = append(s.entries, entry{h.next, position})
+		c := s.open
+		hi := min(b.N, lo+segmentRows-c.Rows.N)
+		if n := len(c.Positions); n == 0 || c.Positions[n-1] != position {
+			c.Firsts, c.Positions = append(c.Firsts, h.next), append(c.Positions, position)
 		}
-		s.rows.AppendChanges(b, lo, hi)
+		c.Rows.AppendChanges(b, lo, hi)
 		h.next += int64(hi - lo)
+		s.End, s.FirstTime, s.LastTime, s.Size = h.next, c.Rows.Time[0], b.Time[hi-1], Size(&c.Rows)
 		lo = hi
 	}
 }
@@ -80,14 +58,15 @@ func (h *History) tail() *segment {
 	var last *segment
 	if n := len(h.segments); n > 0 {
 		last = h.segments[n-1]
-		if last.rows.N < segmentRows && Size(&last.rows) < segmentBytes {
+		if last.End-last.First < segmentRows && last.Size < segmentBytes {
 			return last
 		}
 	}
-	s := &segment{rows: *vec.NewBatch(h.types), first: h.next}
+	s := &segment{Extent: Extent{First: h.next}, open: &contents{Rows: *vec.NewBatch(h.types)}}
 	if last != nil {
-		s.before = last.before + Size(&last.rows)
-		reserve(&s.rows, last.rows.N)
+		s.Before = last.Before + last.Size
+		reserve(&s.open.Rows, last.open.Rows.N)
+		last.open, last.file = nil, newFile(last.open, h.Shelf)
 	}
 	h.segments = append(h.segments, s)
 	return s
@@ -108,17 +87,6 @@ func (h *History) Skip(b *vec.Batch) {
 	h.segments, h.first, h.dropped = nil, h.next, b.Time[b.N-1]
 }
 
-// find returns the place of the segment that has an event.
-func find(segments []*segment, seq int64) int {
-	return sort.Search(len(segments), func(i int) bool { return segments[i].end() > seq })
-}
-
-// Position returns the position of the log entry that gave a retained event.
-func (h *History) Position(seq int64) int64 {
-	entries := h.segments[find(h.segments, seq)].entries
-	return entries[sort.Search(len(entries), func(i int) bool { return entries[i].first > seq })-1].position
-}
-
 // Bytes returns the size of the events from seq on. Those of one segment count
 // alike.
 func (h *History) Bytes(seq int64) int64 {
@@ -126,28 +94,28 @@ func (h *History) Bytes(seq int64) int64 {
 		return 0
 	}
 	s, last := h.segments[find(h.segments, seq)], h.segments[len(h.segments)-1]
-	return last.before + Size(&last.rows) - s.before - Size(&s.rows)*(seq-s.first)/int64(s.rows.N)
+	return last.Before + last.Size - s.Before - s.Size*(seq-s.First)/(s.End-s.First)
 }
 
 // Excess returns the number of the oldest event to keep, if no more than the
 // given bytes are kept, and nothing before the given time.
 func (h *History) Excess(bytes, since int64) int64 {
-	keep := func(seq int64) bool { return h.Bytes(seq) <= bytes && h.time(seq) >= since }
-	if h.first == h.next || keep(h.first) {
-		return h.first
+	first, _ := seek(h.segments, h.first, since) // a segment that cannot be read goes whole, later
+	if h.Bytes(first) <= bytes {
+		return first
 	}
-	return h.first + int64(sort.Search(int(h.next-h.first), func(i int) bool { return keep(h.first + int64(i)) }))
-}
-
-func (h *History) time(seq int64) int64 {
-	s := h.segments[find(h.segments, seq)]
-	return s.rows.Time[seq-s.first]
+	return first + int64(sort.Search(int(h.next-first), func(i int) bool { return h.Bytes(first+int64(i)) <= bytes }))
 }
 
 // Trim ends the retention of the events numbered below first.
 func (h *History) Trim(first int64) {
-	if first = min(first, h.next); first > h.first {
-		h.first, h.dropped = first, h.time(first-1)
+	if first = min(first, h.next); first <= h.first {
+		return
+	}
+	s := h.segments[find(h.segments, first-1)]
+	h.first, h.dropped = first, s.LastTime // too late a time only reports a gap sooner
+	if c, err := s.load(); err == nil {
+		h.dropped = c.Rows.Time[first-1-s.First]
 	}
 }
 
@@ -164,10 +132,15 @@ func (h *History) Release(seq int64) {
 
 // Read makes view the events from seq on, at most limit and perhaps fewer than
 // there are. It stays good whatever happens to the history.
-func (h *History) Read(view *vec.Batch, seq int64, limit int) {
+func (h *History) Read(view *vec.Batch, seq int64, limit int) error {
 	s := h.segments[find(h.segments, seq)]
-	lo := int(seq - s.first)
-	view.ViewChanges(&s.rows, lo, lo+min(s.rows.N-lo, limit))
+	c, err := s.load()
+	if err != nil {
+		return err
+	}
+	lo := int(seq - s.First)
+	view.ViewChanges(&c.Rows, lo, lo+min(c.Rows.N-lo, limit))
+	return nil
 }
 
 // Widen adds a last column, in which the events so far have the given value.
@@ -176,19 +149,25 @@ func (h *History) Widen(t types.Type, fill types.Value) {
 	shared := vec.New(t)
 	h.segments = slices.Clone(h.segments)
 	for i, old := range h.segments {
-		for shared.Len() < old.rows.N {
-			shared.Append(fill)
-		}
-		s, column := *old, vec.New(t)
-		if i < len(h.segments)-1 {
-			*column = shared.Slice(0, old.rows.N)
+		s, column := *old, filled(shared, fill, old)
+		if s.open == nil {
+			s.added = append(slices.Clip(s.added), column)
 		} else {
-			column.AppendRange(shared, 0, old.rows.N)
+			s.open, column = new(*s.open), vec.Repeat(t, fill, column.Len())
+			s.open.Rows.Cols = append(slices.Clip(s.open.Rows.Cols), column)
 		}
-		s.rows.Cols = append(slices.Clip(old.rows.Cols), column)
-		if i > 0 {
-			s.before = h.segments[i-1].before + Size(&h.segments[i-1].rows)
+		if s.Size += int64(column.Size()); i > 0 {
+			s.Before = h.segments[i-1].Before + h.segments[i-1].Size
 		}
 		h.segments[i] = &s
 	}
+}
+
+// filled returns a column of one value for a segment, in memory that others share.
+func filled(shared *vec.Vector, fill types.Value, s *segment) *vec.Vector {
+	rows := int(s.End - s.First)
+	for shared.Len() < rows {
+		shared.Append(fill)
+	}
+	return new(shared.Slice(0, rows))
 }

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"sort"
-
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
@@ -20,8 +18,7 @@ func (h *History) Pin() *Pinned {
 	p := &Pinned{first: h.first, next: h.next, dropped: h.dropped}
 	if n := len(h.segments); n > 0 {
 		last := h.segments[n-1]
-		p.full, p.last.first, p.last.entries = h.segments[:n-1], last.first, last.entries
-		p.last.rows.ViewChanges(&last.rows, 0, last.rows.N)
+		p.full, p.last = h.segments[:n-1], segment{Extent: last.Extent, open: last.open.view()}
 	}
 	return p
 }
@@ -32,21 +29,13 @@ func (p *Pinned) Len() int64 { return p.next - p.first }
 // Dropped returns the time of the latest event that was trimmed, if any was.
 func (p *Pinned) Dropped() (int64, bool) { return p.dropped, p.dropped != vec.Dawn }
 
-func (p *Pinned) segment(seq int64) *segment {
-	if seq >= p.last.first {
-		return &p.last
-	}
-	return p.full[find(p.full, seq)]
-}
-
 // Reader reads the given columns of the events at or after a time.
 func (p *Pinned) Reader(columns []int, since int64) *Reader {
-	skipped := sort.Search(int(p.Len()), func(i int) bool {
-		seq := p.first + int64(i)
-		s := p.segment(seq)
-		return s.rows.Time[seq-s.first] >= since
-	})
-	return &Reader{pinned: p, columns: columns, seq: p.first + int64(skipped)}
+	r := &Reader{pinned: p, columns: columns}
+	if r.seq, r.err = seek(p.full, p.first, since); r.err == nil && r.seq >= p.last.First {
+		r.seq, r.err = seek([]*segment{&p.last}, r.seq, since)
+	}
+	return r
 }
 
 // Reader gives pinned events in order, without copying them.
@@ -54,35 +43,45 @@ type Reader struct {
 	pinned    *Pinned
 	columns   []int
 	seq       int64
+	segment   *segment
+	contents  *contents
+	err       error
 	view, out vec.Batch
 }
 
 // Next returns more events, good until the next call, or nil at the end.
-func (r *Reader) Next() *vec.Batch {
-	if r.seq >= r.pinned.next {
-		return nil
+func (r *Reader) Next() (*vec.Batch, error) {
+	p := r.pinned
+	if r.err != nil || r.seq >= p.next {
+		return nil, r.err
 	}
-	s := r.pinned.segment(r.seq)
-	lo := int(r.seq - s.first)
-	r.view.ViewChanges(&s.rows, lo, min(s.rows.N, lo+vec.ChunkRows))
+	if r.segment == nil || r.seq >= r.segment.End {
+		if r.segment = &p.last; r.seq < p.last.First {
+			r.segment = p.full[find(p.full, r.seq)]
+		}
+		if r.contents, r.err = r.segment.load(); r.err != nil {
+			return nil, r.err
+		}
+	}
+	rows, lo := &r.contents.Rows, int(r.seq-r.segment.First)
+	r.view.ViewChanges(rows, lo, min(rows.N, lo+vec.ChunkRows))
 	r.out.Pick(&r.view.Chunk, r.columns)
 	r.out.ShareMarks(&r.view)
 	r.seq += int64(r.view.N)
-	return &r.out
+	return &r.out, nil
 }
 
 // Positions returns the position with which each event that Next last gave was
 // appended, in dst's memory if there is room.
 func (r *Reader) Positions(dst []int64) []int64 {
-	first := r.seq - int64(r.view.N)
-	entries := r.pinned.segment(first).entries
-	at := sort.Search(len(entries), func(i int) bool { return entries[i].first > first }) - 1
+	first, c := r.seq-int64(r.view.N), r.contents
+	at := c.run(first)
 	dst = vec.Sized(dst, r.view.N)
 	for i := range dst {
-		if at+1 < len(entries) && entries[at+1].first == first+int64(i) {
+		if at+1 < len(c.Firsts) && c.Firsts[at+1] == first+int64(i) {
 			at++
 		}
-		dst[i] = entries[at].position
+		dst[i] = c.Positions[at]
 	}
 	return dst
 }

@@ -9,30 +9,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
-// Log keeps entries in order. Only the sequencer calls it.
-type Log interface {
-	// Replay gives apply the entries that the log holds, oldest first.
-	Replay(apply func(*Entry)) error
-	// Append adds an entry, which is good only during the call. If it fails, the
-	// entry has not happened.
-	Append(e *Entry) error
-	Close() error
-}
-
-// Memory is the log of an engine that lives in memory. The state that its
-// entries built lasts exactly as long as the log would, and so stands for all of
-// them: it keeps none.
-type Memory struct{}
-
-// Replay implements Log.
-func (Memory) Replay(func(*Entry)) error { return nil }
-
-// Append implements Log.
-func (Memory) Append(*Entry) error { return nil }
-
-// Close implements Log.
-func (Memory) Close() error { return nil }
-
 // Entry is one atomic input. It has been checked against the state that the
 // entries before it built, so applying it cannot fail. Its parts take effect in
 // the order in which they are declared.
@@ -56,6 +32,9 @@ type Entry struct {
 	Publish, Abandon bool
 	Defines          []Define
 	Drops            []catalog.ID
+
+	// Done has the labels of statements that are to run only once.
+	Done []string
 }
 
 // Change takes rows out of a table, and then puts rows in.
@@ -70,6 +49,8 @@ type Events struct {
 	Rows   *vec.Chunk
 	// Times is empty on arrival time.
 	Times []int64
+	// Staged, in place of rows, names a file of the Store that holds a list of Events.
+	Staged string
 }
 
 // Frontier moves a stream's frontier forward to Time.

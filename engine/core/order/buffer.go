@@ -146,6 +146,12 @@ func (b *Buffer) Release(frontier int64) (*vec.Chunk, []int64) {
 	return b.out, b.times
 }
 
+// Waiting returns a copy of the events that wait, in order of release.
+func (b *Buffer) Waiting() (*vec.Chunk, []int64) {
+	b.gather(b.waiting)
+	return b.out.Clone(), slices.Clone(b.times)
+}
+
 // Widen adds a last column, in which the waiting events have the given value.
 func (b *Buffer) Widen(t types.Type, fill types.Value) {
 	b.held.Cols = append(b.held.Cols, vec.Repeat(t, fill, b.held.N))

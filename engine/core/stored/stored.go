@@ -15,7 +15,9 @@ import (
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 )
 
-var rules = sync.OnceValue(func() *codec.Codec {
+var rules = sync.OnceValue(func() *codec.Codec { return newRules(Native{}) })
+
+func newRules(n Native) *codec.Codec {
 	c := codec.New()
 	// A syntax tree is stored as SQL, which is a promise already.
 	codec.As(c, format[cql.Expr], cql.ParseExpr)
@@ -24,10 +26,13 @@ var rules = sync.OnceValue(func() *codec.Codec {
 	codec.As(c, format[*cql.CreateAggregate], parse[*cql.CreateAggregate])
 	codec.As(c, format[*cql.CreateRouter], parse[*cql.CreateRouter])
 	codec.As(c, format[cql.Statement], parse[cql.Statement])
+	codec.As(c, format[*cql.CreateFunction], parse[*cql.CreateFunction])
+	codec.As(c, format[*cql.CreateAggregate], parse[*cql.CreateAggregate])
+	codec.As(c, format[*cql.CreateRouter], parse[*cql.CreateRouter])
 	codec.As(c, func(z *datetime.Zone) (string, error) { return z.Name(), nil }, datetime.LoadZone)
-	addPlans(c)
+	addPlans(c, n)
 	return c
-})
+}
 
 // Append appends the encoding of what v points to.
 func Append[T any](dst []byte, v *T) ([]byte, error) { return codec.Append(rules(), dst, v) }
@@ -35,11 +40,14 @@ func Append[T any](dst []byte, v *T) ([]byte, error) { return codec.Append(rules
 // Decode reads what Append wrote. The result shares no memory with data.
 func Decode[T any](data []byte) (*T, error) { return codec.Decode[T](rules(), data) }
 
+// DecodeWith is Decode for plans that may call native functions.
+func DecodeWith[T any](n Native, data []byte) (*T, error) { return codec.Decode[T](newRules(n), data) }
+
 // Check says whether a value could be stored and read back.
-func Check[T any](v *T) error {
+func Check[T any](n Native, v *T) error {
 	data, err := Append(nil, v)
 	if err == nil {
-		_, err = Decode[T](data)
+		_, err = DecodeWith[T](n, data)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package stored
+package stored_test
 
 import (
 	"errors"
@@ -15,8 +15,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/engine/core/stored"
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/codec"
 	"github.com/freshet-sql/freshet/internal/expr"
@@ -27,6 +30,37 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
+
+var nodes = stored.Nodes
+
+func parse[S cql.Statement](text string) (S, error) {
+	text = cql.Format(must(cql.Parse(text))[0].Statement) // so that positions come back alike
+	return must(cql.Parse(text))[0].Statement.(S), nil
+}
+
+// A field that is added to one of these must be saved by State.Image and put back by
+// State.Restore, or be worked out again, or not outlive an entry. List it when it is.
+func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
+	state := reflect.TypeFor[flow.State]()
+	nodes, _ := state.FieldByName("nodes")
+	node := nodes.Type.Elem().Elem()
+	stream, _ := node.FieldByName("stream")
+	for typ, known := range map[reflect.Type]string{
+		state: `config catalog nodes position part clock arrival done lost clocked subscribed dirty serial building
+			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run`,
+		node:               "object history rows stream query readers cursors grown routers",
+		stream.Type.Elem(): "frontier waiting closed heard moved merging",
+		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
+			clock arrival rejects failures mute targets`,
+		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID",
+	} {
+		for field := range typ.Fields() {
+			if !slices.Contains(strings.Fields(known), field.Name) {
+				t.Errorf("does %s.%s survive a checkpoint? See flow/image.go, and then list it here", typ, field.Name)
+			}
+		}
+	}
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -55,6 +89,9 @@ func newFiller(t *testing.T) *filler {
 	sample(f, must(cql.ParseExpr("a + 1")))
 	sample(f, must(parse[*cql.Query]("SELECT 1")))
 	sample(f, must(parse[cql.Statement]("SELECT 2")))
+	sample(f, must(parse[*cql.CreateFunction]("CREATE FUNCTION f(a int) RETURNS int RETURN a")))
+	sample(f, must(parse[*cql.CreateAggregate]("CREATE AGGREGATE g(int) (sfunc = f, stype = int)")))
+	sample(f, must(parse[*cql.CreateRouter]("CREATE ROUTER r AS INSERT INTO t SELECT * FROM s")))
 	sample(f, must(datetime.LoadZone("Europe/Paris")))
 	sample(f, expr.Col(3, "c", types.Int4))
 	sample[plan.Node](f, &plan.Values{})
@@ -117,11 +154,11 @@ func (f *filler) fillFields(v reflect.Value, path string) {
 
 func roundTrip[T any](t *testing.T, v *T) {
 	t.Helper()
-	data, err := Append(nil, v)
+	data, err := stored.Append(nil, v)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Decode[T](data)
+	got, err := stored.Decode[T](data)
 	if err != nil || !reflect.DeepEqual(got, v) {
 		t.Errorf("a %T came back changed (%v):\n%+v\n%+v", v, err, v, got)
 	}
@@ -169,12 +206,12 @@ func TestEveryBuiltInFunctionIsFoundAgain(t *testing.T) {
 	for _, name := range r.Names() {
 		for _, f := range r.Funcs(name) {
 			call := &expr.Expr{Op: expr.OpCall, Func: f}
-			if got := *must(Decode[*expr.Expr](must(Append(nil, &call)))); got.Func != f {
+			if got := *must(stored.Decode[*expr.Expr](must(stored.Append(nil, &call)))); got.Func != f {
 				t.Errorf("%s%v came back as another overload", name, f.Args)
 			}
 		}
 		for _, f := range r.Sets(name) {
-			if got := *must(Decode[*funcs.SetFunc](must(Append(nil, &f)))); got != f {
+			if got := *must(stored.Decode[*funcs.SetFunc](must(stored.Append(nil, &f)))); got != f {
 				t.Errorf("%s%v came back as another overload", name, f.Args)
 			}
 		}
@@ -188,10 +225,10 @@ func TestFieldsMayBeAddedButNotIgnored(t *testing.T) {
 		Added string
 		C     int `stored:"B"`
 	}
-	if got := must(Decode[after](must(Append(nil, &before{A: 1, B: 2})))); *got != (after{A: 1, C: 2}) {
+	if got := must(stored.Decode[after](must(stored.Append(nil, &before{A: 1, B: 2})))); *got != (after{A: 1, C: 2}) {
 		t.Errorf("got %+v", got)
 	}
-	if _, err := Decode[before](must(Append(nil, &after{Added: "x"}))); !errors.Is(err, codec.ErrUnknown) {
+	if _, err := stored.Decode[before](must(stored.Append(nil, &after{Added: "x"}))); !errors.Is(err, codec.ErrUnknown) {
 		t.Errorf("an unknown field gave %v", err)
 	}
 }
@@ -241,4 +278,4 @@ func TestNoReleasedFieldHasGone(t *testing.T) {
 	}
 }
 
-var roots = []any{journal.Entry{}, plan.Plan{}, expr.Stored{}, expr.StoredSet{}, aggs.Stored{}}
+var roots = []any{journal.Entry{}, flow.Image{}, plan.Plan{}, expr.Stored{}, expr.StoredSet{}, aggs.Stored{}}

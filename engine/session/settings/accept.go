@@ -70,6 +70,15 @@ func readOnlyByDefault(v *Values, name, value string) (string, error) {
 	return value, err
 }
 
+func synchronous(v *Values, name, value string) (string, error) {
+	level, err := boolean(v, name, value)
+	if err != nil {
+		level, err = oneOf("local", "remote_write", "remote_apply", on, off)(v, name, value)
+	}
+	v.Asynchronous = level == off
+	return level, err
+}
+
 func messageLevel(v *Values, name, value string) (string, error) {
 	value, err := oneOf("debug5", "debug4", "debug3", "debug2", "debug1", "debug", "log", "info", "notice", "warning", "error")(v, name, value)
 	v.Warnings = value != "error"

@@ -84,7 +84,7 @@ var definitions = []definition{
 	{"statement_timeout", "0", "How long a statement may run.",
 		timeout(func(v *Values, d time.Duration) { v.StatementTimeout = d }), false},
 	{"synchronize_seqscans", on, unused, boolean, false},
-	{"synchronous_commit", on, unused, anything, false},
+	{"synchronous_commit", on, "Whether a commit waits until its writes are on disk.", synchronous, false},
 	{"TimeZone", "UTC", "The zone in which timestamptz is written and read.", zone, true},
 	{deferrable, off, unused, boolean, false},
 	{Isolation, ReadCommitted, "The isolation level that the transaction asked for.", isolation, false},

@@ -28,6 +28,8 @@ type Values struct {
 	Notices, Warnings bool
 	// MySQL is set if statements are read with MySQL's grammar.
 	MySQL bool
+	// Asynchronous is set if a commit need not wait for the disk.
+	Asynchronous bool
 
 	readOnlyByDefault bool
 	// text has the settings that were given a value, by name in lower case.
