@@ -66,8 +66,9 @@ func Replay(input cql.ReplayInput, asJSON bool, o Options) (w *Write, err error)
 	return &Write{Target: target, Plan: b.finish(&plan.Project{Input: r.node, Bindings: bindings})}, nil
 }
 
-// inputName returns an input's alias, or else the name of its table or its file.
-func inputName(source cql.TableExpr) (name string) {
+// itemName returns the alias of an item of FROM, or else the name of its table or
+// its file, or else "".
+func itemName(source cql.TableExpr) (name string) {
 	var alias *cql.Alias
 	switch s := source.(type) {
 	case *cql.TableRef:
@@ -85,6 +86,11 @@ func inputName(source cql.TableExpr) (name string) {
 	if alias != nil && alias.Name != "" {
 		return alias.Name
 	}
+	return name
+}
+
+func inputName(source cql.TableExpr) string {
+	name := itemName(source)
 	if name == "" {
 		fail(sqlerr.New(sqlerr.SyntaxError, "an input of REPLAY ... AS JSON needs a name").
 			WithHint("Give it an alias: (SELECT ...) AS orders BY ts.").At(source.Pos()))

@@ -37,7 +37,7 @@ func Routes(s *cql.CreateRouter, refs map[string]catalog.Ref, o Options) (routes
 
 func (r *routing) bind(s *cql.CreateRouter) *plan.Routes {
 	r.routes = &plan.Routes{Input: r.query.Columns(), First: s.First}
-	r.scope = &scope{namespace: namespaceOf(&table{columns: visible(r.routes.Input)})}
+	r.scope = &scope{namespace: namespaceOf(&table{name: soleRelation(s.Query), columns: visible(r.routes.Input)})}
 	if !slices.Contains(plan.Names(r.routes.Input), elementTime) {
 		r.time = r.plan.NewColumn(elementTime, r.timeType(r.query))
 		r.scope.hide(r.time)
@@ -56,6 +56,19 @@ func (r *routing) bind(s *cql.CreateRouter) *plan.Routes {
 	}
 	r.routes.Refs = r.plan.Refs
 	return r.routes
+}
+
+// soleRelation returns the name of t in SELECT * FROM t, which may then qualify
+// the query's columns, and otherwise "".
+func soleRelation(q *cql.Query) string {
+	s, ok := q.Body.(*cql.Select)
+	if !ok || len(s.Items) != 1 || len(s.From) != 1 {
+		return ""
+	}
+	if ref, ok := s.Items[0].Expr.(*cql.ColumnRef); !ok || !ref.Star {
+		return ""
+	}
+	return itemName(s.From[0])
 }
 
 func (r *routing) finished(e *expr.Expr) *expr.Expr {

@@ -18,6 +18,7 @@ import (
 type receiver struct {
 	*State
 	router *Query
+	tables []*upsert // by target, made at first use
 }
 
 // Reject implements route.Receiver.
@@ -29,9 +30,14 @@ func (r receiver) Reject(events *vec.Batch, row int, reason string, err *sqlerr.
 func (r receiver) Deliver(target int, rows *vec.Batch) {
 	switch n := r.router.targets[target]; {
 	case n.object.Kind == catalog.Table:
-		own := vec.NewChunk(n.object.Types())
-		own.AppendRange(&rows.Chunk, 0, rows.N)
-		r.upserts = append(r.upserts, upsert{r.router, n, own})
+		if r.tables[target] == nil {
+			ts := n.object.Types()
+			r.tables[target] = &upsert{r.router, n, vec.NewChunk(ts), vec.NewChunk(ts), vec.NewBatch(ts)}
+		}
+		u := r.tables[target]
+		if u.rows.AppendRange(&rows.Chunk, 0, rows.N); u.rows.N == rows.N {
+			r.upserts = append(r.upserts, u)
+		}
 	case n.stream.waiting != nil || n.stream.closed:
 		r.addTimed(n, rows)
 	case len(n.routers) == 1 && n.stream.merging == nil:
@@ -177,13 +183,15 @@ type upsert struct {
 	router *Query
 	table  *node
 	rows   *vec.Chunk
+
+	replaced *vec.Chunk
+	changes  *vec.Batch
 }
 
 // applyUpserts changes the tables, a step for each row.
 func (s *State) applyUpserts() {
 	for _, u := range s.upserts {
-		n := u.table
-		replaced, changes := vec.NewChunk(n.object.Types()), vec.NewBatch(n.object.Types())
+		n, replaced, changes := u.table, u.replaced, u.changes
 		for i := range u.rows.N {
 			replaced.Reset()
 			if err := n.rows.Upsert(n.object, u.rows, i, replaced); err != nil {
@@ -201,6 +209,8 @@ func (s *State) applyUpserts() {
 		if s.takeRejects(u.router); changes.N > 0 {
 			s.deliver(n, changes)
 		}
+		u.rows.Reset()
+		changes.Reset()
 	}
 	clear(s.upserts)
 	s.upserts = s.upserts[:0]

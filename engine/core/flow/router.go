@@ -108,7 +108,7 @@ func (s *State) compile(q *Query) *plan.Routes {
 		s.fail(q, q.failure(sqlerr.From(err)))
 		return nil
 	}
-	q.emit = route.New(routes, q.env, receiver{s, q}).Route
+	q.emit = route.New(routes, q.env, receiver{s, q, make([]*upsert, len(routes.Targets))}).Route
 	return routes
 }
 
@@ -177,13 +177,13 @@ func (s *State) downstream(ids []catalog.ID) []*catalog.Object {
 
 // markStepwise finds the streams whose events must be applied one at a time, since
 // the result would otherwise depend on how they are batched. They are those that
-// reach a table which a running query reads, or one target by two routers.
+// reach a table which a running query reads beside something else, or one target by two routers.
 func (s *State) markStepwise() {
 	clear(s.stepwise)
 	seen := map[*node]bool{}
 	for _, q := range s.routers() {
 		for _, n := range q.targets {
-			read := n.stream == nil && slices.ContainsFunc(n.readers, func(r reader) bool { return !r.query.out.anonymous() })
+			read := n.stream == nil && meetsOthers(n)
 			if seen[n] || !read && len(n.routers) == 1 {
 				continue
 			}
@@ -198,6 +198,15 @@ func (s *State) markStepwise() {
 			}
 		}
 	}
+}
+
+// meetsOthers reports whether the order of a node's rows among those of other
+// nodes matters to a named query.
+func meetsOthers(n *node) bool {
+	return slices.ContainsFunc(n.readers, func(r reader) bool {
+		q := r.query
+		return !q.out.anonymous() && (len(q.inputs) > 1 || len(q.targets) > 0 || meetsOthers(q.out))
+	})
 }
 
 // upstream adds to found all the nodes whose rows reach a query.

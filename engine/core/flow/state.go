@@ -59,7 +59,7 @@ type State struct {
 	rejects, spare *vec.Chunk
 	unlogged       *vec.Chunk // the rejects of subscriptions
 
-	upserts  []upsert
+	upserts  []*upsert
 	stepwise map[catalog.ID]bool // see markStepwise
 
 	run      vec.Chunk
