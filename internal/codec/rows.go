@@ -22,7 +22,24 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
+// batch is how a vec.Batch is stored.
+type batch struct {
+	Rows       *vec.Chunk
+	Time, Step []int64
+	Sign       []int8
+}
+
+func storeBatch(b vec.Batch) (batch, error) { return batch{&b.Chunk, b.Time, b.Step, b.Sign}, nil }
+
+func (b batch) restore() (vec.Batch, error) {
+	if b.Rows == nil || len(b.Time) != b.Rows.N || len(b.Step) != b.Rows.N || len(b.Sign) != b.Rows.N {
+		return vec.Batch{}, errMalformed
+	}
+	return vec.Batch{Chunk: *b.Rows, Time: b.Time, Step: b.Step, Sign: b.Sign}, nil
+}
+
 func addRows(c *Codec) {
+	As(c, storeBatch, batch.restore)
 	custom(c, (*writer).words, (*reader).words)
 	custom(c, (*writer).sqlType, (*reader).sqlType)
 	custom(c, (*writer).chunk, (*reader).chunk)

@@ -85,6 +85,7 @@ func newFiller(t *testing.T) *filler {
 	rows.Append(types.IntValue(-7), types.TextValue("longer than a word"))
 	rows.Append(types.Null, types.TextValue("short"))
 	sample(f, rows)
+	sample(f, vec.Batch{Chunk: *rows, Time: []int64{1, 2}, Step: []int64{3, 4}, Sign: []int8{1, -1}})
 	sample(f, types.Type{Kind: types.KindVarchar, Array: true, Mod: 9})
 	sample(f, must(cql.ParseExpr("a + 1")))
 	sample(f, must(parse[*cql.Query]("SELECT 1")))
