@@ -15,6 +15,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/exec"
+	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/rowpattern"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -53,6 +54,8 @@ func (world) Relation(_, name string) *catalog.Object {
 }
 func (world) RelationByID(catalog.ID) *catalog.Object                 { return stream }
 func (world) RelationNames() []string                                 { return nil }
+func (world) Routines(string) []*catalog.Object                       { return nil }
+func (world) Native(string) ([]*funcs.Func, []*aggs.Func)             { return nil, nil }
 func (world) Open(*catalog.Object, []int, int64) (exec.Reader, error) { return history{}, nil }
 func (world) Progress(*catalog.Object) (exec.Progress, error)         { return history{}.Progress(), nil }
 
@@ -280,6 +283,41 @@ func TestLimits(t *testing.T) {
 		if got := len(r.rejected) > 0; got != (c.message != "") ||
 			got && (r.rejected[0].Code != sqlerr.ProgramLimitExceeded || !strings.Contains(r.rejected[0].Message, c.message)) {
 			t.Errorf("%s: rejected %v", c.clauses, r.rejected)
+		}
+	}
+}
+
+func TestNotices(t *testing.T) {
+	for clauses, want := range map[string]string{
+		"PATTERN (a b{1,5})":           "",
+		"PATTERN (a b+)":               "WITHIN",
+		"PARTITION BY k PATTERN (a b)": "WITHIN",
+		"PARTITION BY k PATTERN (a b+) WITHIN 1 HOUR DEFINE b AS v > PREV(v)":    "",
+		"PARTITION BY k PATTERN (a b+) WITHIN 1 HOUR DEFINE b AS v > PREV(v, 2)": "PREV",
+		"PARTITION BY k MEASURES MATCH_NUMBER() AS n PATTERN (a) WITHIN 1 HOUR":  "keys",
+	} {
+		p, err := planned("SELECT * FROM s MATCH_RECOGNIZE (" + clauses + ")")
+		must(t, err)
+		if len(p.Notices) != min(len(want), 1) || want != "" && !strings.Contains(p.Notices[0].Hint, want) {
+			t.Errorf("%s: notices %v", clauses, p.Notices)
+		}
+	}
+}
+
+func TestErrorsPointAtTheirCause(t *testing.T) {
+	for _, marked := range []string{
+		"PATTERN (^a* b?)",
+		"PATTERN (a) DEFINE ^b AS true",
+		"PATTERN (a) DEFINE a AS v > ^b.v",
+		"AFTER MATCH SKIP TO LAST ^c PATTERN (a b)",
+		"AFTER MATCH SKIP TO FIRST ^a PATTERN (a+ b)",
+		"MEASURES sum(a.v + ^b.v) AS m PATTERN (a b)",
+		"MEASURES PREV(v, ^v) AS m PATTERN (a)",
+		"ORDER BY ^v PATTERN (a)",
+	} {
+		before, after, _ := strings.Cut("SELECT * FROM s MATCH_RECOGNIZE ("+marked+")", "^")
+		if _, err := planned(before + after); err == nil || sqlerr.From(err).Position != len(before)+1 {
+			t.Errorf("%s: %#v", marked, err)
 		}
 	}
 }

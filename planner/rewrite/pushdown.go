@@ -78,8 +78,6 @@ func passable(n plan.Node, conds []*expr.Expr) (down, stay []*expr.Expr) {
 			return conds, nil
 		}
 		return split(conds, bareColumns(n.Partition).covers)
-	case *plan.Match:
-		return split(conds, bareColumns(n.Partition).covers)
 	case *plan.Running:
 		return split(conds, bareColumns(n.Partition).covers)
 	case *plan.Over:
