@@ -194,7 +194,8 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		return b.windows[p.ID], nil
 	case *plan.ToStream:
 		pace := b.pace(d, p)
-		n.emits, d.windowless = true, d.windowless || pace.Windowless && p.Emit != plan.Net
+		n.emits, n.closes = true, p.Emit != plan.Net
+		d.windowless = d.windowless || pace.Windowless && n.closes
 		return emit.New(p, pace, c), nil
 	case *plan.Aggregate:
 		if p.Strategy == plan.Periods {

@@ -30,11 +30,14 @@ type node struct {
 	stats  *stats
 	// emits is set for a ToStream, where a result ends and a stream begins.
 	emits bool
+	// closes is set if that is not a view's changes, which follow its tables for ever.
+	closes bool
 	// probes is set for a join that has rows only for events of its first input.
 	probes bool
 
-	in  []*vec.Batch
-	out *vec.Batch
+	in      []*vec.Batch
+	out     *vec.Batch
+	silence vec.Batch
 	// streams is set if a timed input is beneath the node, and ended once all of
 	// those have closed and the node has said all that it will about them.
 	streams, ended bool
@@ -164,6 +167,11 @@ func (n *node) run(r op.Round) {
 		r.Through = n.through
 	}
 	n.out, n.through = n.op.Run(n.in, r), r.Through
+	if n.closes && n.ended && r.Closed {
+		// A stream that has closed stays silent, whatever its tables do.
+		n.silence.ViewChanges(n.out, 0, 0)
+		n.out = &n.silence
+	}
 	n.stats.rows += int64(n.out.N)
 	if n.ended = r.Closed; n.ended {
 		_, pending := n.pending()

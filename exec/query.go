@@ -33,8 +33,6 @@ type Query struct {
 	flow    *dataflow
 	root    *node
 	origins []catalog.ID
-	// relation is set if the output is a view's changes and not a stream.
-	relation bool
 
 	pushed, out vec.Batch
 	causes      []int64
@@ -44,10 +42,8 @@ type Query struct {
 // New returns a query for a continuous plan.
 func New(p *plan.Plan, o Options) (*Query, error) {
 	q := &Query{builder: newBuilder(p, o), origins: rankOrigins(scansOf(p.Root))}
-	if root, ok := p.Root.(*plan.ToStream); ok {
-		q.relation = root.Emit == plan.Net
-	}
-	if len(q.origins) == 0 && !q.relation {
+	root, ok := p.Root.(*plan.ToStream)
+	if relation := ok && root.Emit == plan.Net; len(q.origins) == 0 && !relation {
 		q.origins = []catalog.ID{catalog.Arrival}
 	}
 	flow, roots, err := q.dataflow(q.lenient(), p.Root)
@@ -112,11 +108,8 @@ func (q *Query) SetClock(p Progress) { q.flow.setClock(p) }
 // call of emit, and has causes in place of steps.
 func (q *Query) Run(emit func(*vec.Batch)) {
 	q.flow.merge.NextTurn()
-	for closed := q.root.ended; q.flow.step(); closed = q.root.ended {
-		// A stream that has closed stays silent, whatever its tables do.
-		if q.relation || !closed {
-			q.emit(emit)
-		}
+	for q.flow.step() {
+		q.emit(emit)
 	}
 }
 
