@@ -27,7 +27,7 @@ func TestEngineAgreesWithModel(t *testing.T) {
 	var cases, queries, speaking int
 	rapid.Check(t, func(t *rapid.T) {
 		sc := scenarios.Draw(t, "scenario")
-		c := &check{scenario: sc, server: start(t, sc), model: newWorld(sc), seen: map[*object][][]value{}}
+		c := &check{scenario: sc, server: start(t, sc), model: newWorld(sc, t.SkipNow), seen: map[*object][][]value{}}
 		c.follow()
 		switch sc.rerun {
 		case createdLate:
@@ -75,11 +75,11 @@ func (c *check) follow() {
 		if here(c.lateAt) {
 			c.createLate()
 		}
-		c.exec(statementSQL(entries))
 		for _, e := range entries {
 			e.apply(c.model)
 		}
 		c.model.settle()
+		c.exec(statementSQL(entries))
 		c.compareViews()
 		done += len(entries)
 	}

@@ -84,11 +84,16 @@ func (t traits) meeting(u traits) traits {
 // settled returns the traits of a relation computed from t's rows as a whole.
 func (t traits) settled() traits { return t.beside(traits{}) }
 
+// mostRows bounds a result. Joins of views of joins can reach millions.
+const mostRows = 2000
+
 // rows evaluates a term, once in a step.
 func (r *run) rows(t *term) []*row {
 	rows, ok := r.results[t]
 	if !ok {
-		rows = t.eval(r)
+		if rows = t.eval(r); len(rows) > mostRows {
+			r.world.giveUp()
+		}
 		r.results[t] = rows
 	}
 	return rows

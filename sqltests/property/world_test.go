@@ -47,6 +47,8 @@ func union[T comparable](a, b []T) []T {
 
 // world is the model's server.
 type world struct {
+	// giveUp abandons a scenario that has grown too large, and does not return.
+	giveUp  func()
 	arrival bool
 	clock   int64
 	seq     int
@@ -65,9 +67,9 @@ type feed struct {
 	closed   bool
 }
 
-func newWorld(s *scenario) *world {
+func newWorld(s *scenario, giveUp func()) *world {
 	w := &world{
-		arrival: s.arrival, clock: s.start, feeds: map[*object]*feed{}, runs: map[*object]*run{},
+		giveUp: giveUp, arrival: s.arrival, clock: s.start, feeds: map[*object]*feed{}, runs: map[*object]*run{},
 		contents: map[*object][]*row{}, said: map[*object][]change{},
 	}
 	for _, o := range s.objects {
