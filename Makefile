@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help patterns growth build test property lint demo bench clean
+.PHONY: help patterns growth lookups build test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -43,6 +43,9 @@ patterns: build $(PEERS)/bin/duckdb ## Compare the rows of ten row patterns with
 
 growth: build ## Measure time per event against window size, and memory against new keys
 	go run ./bench/growth
+
+lookups: build ## Time reads of a view by key (KEYS; POSTGRES=URL to compare)
+	bench/lookups.sh "$(KEYS)" "$(POSTGRES)"
 
 clean: ## Remove what was built and installed
 	rm -rf bin .tools

@@ -60,7 +60,7 @@ func (s *Server) awaitSessions(t *testing.T, n int) {
 	})
 }
 
-func connectPgx(t *testing.T, s *Server) *pgx.Conn {
+func connectPgx(t testing.TB, s *Server) *pgx.Conn {
 	t.Helper()
 	conn, err := pgx.Connect(t.Context(), s.URL())
 	must(t, err)

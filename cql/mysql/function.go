@@ -86,7 +86,7 @@ var templates = map[string]string{
 }
 
 // suffix is the text from a place on, which counts from the end if it is negative.
-const suffix = "CASE WHEN $2 > 0 THEN substr($1::text, $2::int4) ELSE right($1::text, (-$2 * (-$2 <= char_length($1::text))::int4)::int4) END"
+const suffix = "CASE WHEN $2 > 0 THEN substr($1::text, $2::int4) ELSE right($1::text, ((0 - $2) * ($2 + char_length($1::text) >= 0)::int4)::int4) END"
 
 var shorthand = strings.NewReplacer("#1", "mysql.number($1)", "#2", "mysql.number($2)", "@1", "mysql.moment($1)", "@2", "mysql.moment($2)")
 
