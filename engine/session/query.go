@@ -3,8 +3,10 @@ package session
 import (
 	"context"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core"
+	"github.com/freshet-sql/freshet/engine/session/settings"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -18,7 +20,7 @@ const replans = 16
 
 func (p *Portal) query(ctx context.Context, q *cql.Query) error {
 	for attempt := 1; ; attempt++ {
-		planned, err := planner.Query(q, p.planning())
+		planned, err := p.planQuery(q)
 		if err != nil {
 			return err
 		}
@@ -31,6 +33,37 @@ func (p *Portal) query(ctx context.Context, q *cql.Query) error {
 			return err
 		}
 	}
+}
+
+// reuse is what a prepared query keeps from one run to the next, and what that depends on.
+type reuse struct {
+	catalog  *catalog.Catalog
+	settings *settings.Values
+	// runs counts up to 2. The second run makes the template, which may be nil.
+	runs     int
+	template *planner.Template
+}
+
+func (p *Portal) planQuery(q *cql.Query) (*plan.Plan, error) {
+	s, r := p.session, &p.stmt.reuse
+	if p.stmt.tree != q || p.stmt.undescribed {
+		return planner.Query(q, p.planning())
+	}
+	if cat, values := s.core.Catalog(), s.settings.Values(); r.catalog != cat || r.settings != values {
+		*r = reuse{catalog: cat, settings: values}
+	}
+	if r.template != nil {
+		return r.template.Plan(&p.env)
+	}
+	planned, err := planner.Query(q, p.planning())
+	if err == nil && r.runs < 2 {
+		if r.runs++; r.runs == 2 {
+			o := p.planning()
+			o.Schema = s.schema(&p.env, false)
+			r.template = planner.NewTemplate(q, o)
+		}
+	}
+	return planned, err
 }
 
 // oneShot is the source of a plan's rows as of one point of the log. A cursor

@@ -15,7 +15,7 @@ import (
 // maxParams is the most parameters that the protocol can count.
 const maxParams = 65535
 
-// Statement is a parsed statement. It keeps no plan: each run is planned with the
+// Statement is a parsed statement. Each run is planned with the
 // values of its parameters, against the catalog as it then is.
 type Statement struct {
 	// tree is nil for a text without a statement.
@@ -29,6 +29,7 @@ type Statement struct {
 	columns []types.Field
 	against *catalog.Catalog
 	direct  *directInsert
+	reuse   reuse
 	// undescribed is set if its columns depend on its arguments. Parameters whose
 	// types were not given then stay unknown, like literals in quotes.
 	undescribed bool

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/history"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -110,7 +111,7 @@ func (p *Pins) Lookup(id catalog.ID) *plan.KeyLookup { return p.pinned[id].looku
 
 // readsAs reports whether a plan made for an earlier definition still holds.
 func readsAs(o, earlier *catalog.Object) bool {
-	if earlier.Query != nil && earlier.Query.Live && o.Query != earlier.Query {
+	if earlier.Query != nil && earlier.Query.Live && o.Query != earlier.Query && !cql.Equal(o.Query.Body, earlier.Query.Body) {
 		return false // its reader asked for a query, and not just for a name
 	}
 	n := len(earlier.Columns)
