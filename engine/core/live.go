@@ -34,7 +34,7 @@ func (c *Core) Live(ctx context.Context, v LiveView, env *funcs.Env) (o *catalog
 	if o = v.in(c.Catalog()); o != nil {
 		return o, nil, nil
 	}
-	d := &definition{Core: c}
+	d := &definition{Core: c, txn: &Txn{core: c}} // the view is no part of the reader's transaction
 	err = c.exclusively(ctx, func(ctx context.Context) error {
 		d.cat = c.Catalog()
 		if o = v.in(d.cat); o != nil {
