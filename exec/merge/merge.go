@@ -409,4 +409,8 @@ func (m *Merge) Restore(r *snap.Reader) {
 		in.progress = Progress{Time: r.Int(), Open: r.Ints(), Closed: r.Bool()}
 		in.ended, in.turns = r.Bool(), r.Ints()
 	}
+	m.open()
+	if _, from, ready := m.least(); !ready {
+		m.waiting = from
+	}
 }
