@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -80,7 +81,13 @@ func (c *changes) choose(b *vec.Batch) {
 		defer c.difference.end()
 	}
 	n := &c.netter
+	n.digest(&c.source.Chunk)
 	for lo, hi := 0, 0; lo < b.N; lo = hi {
+		if c.difference == nil {
+			if lo = c.choosePlain(b, lo); lo == b.N {
+				break
+			}
+		}
 		hi = b.StepEnd(lo)
 		n.net(&c.source.Chunk, b.Sign, lo, hi)
 		if c.difference != nil {
@@ -95,6 +102,31 @@ func (c *changes) choose(b *vec.Batch) {
 			c.rows = append(c.rows, n.gained...)
 		}
 	}
+}
+
+// choosePlain takes, from lo on, the steps that need neither netting nor sorting:
+// one row, or a row that leaves and a different one that enters. It returns where
+// it stopped.
+func (c *changes) choosePlain(b *vec.Batch, lo int) int {
+	times, rows, n := b.Time[:b.N], slices.Grow(c.rows, b.N-lo), len(c.rows)
+	steps, signs, digests := b.Step[:len(times)], b.Sign[:len(times)], c.netter.digests[:len(times)]
+	joins := func(i int) bool { return i < len(times) && times[i] == times[i-1] && steps[i] == steps[i-1] }
+	// By sign plus one: whether such a row is emitted.
+	emitted := [3]int{0: int(funcs.Bit(c.emit != plan.Istream)), 2: int(funcs.Bit(c.emit != plan.Dstream))}
+	rows = rows[:cap(rows)]
+	for ; lo < len(times); lo++ {
+		if joins(lo + 1) {
+			if signs[lo] >= signs[lo+1] || digests[lo] == digests[lo+1] || joins(lo+2) {
+				break
+			}
+			rows[n] = int32(lo)
+			n, lo = n+emitted[0], lo+1
+		}
+		rows[n] = int32(lo)
+		n += emitted[signs[lo]+1]
+	}
+	c.rows = rows[:n]
+	return lo
 }
 
 func (c *changes) signsAsText() *vec.Vector {

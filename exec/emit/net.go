@@ -11,6 +11,8 @@ import (
 // always one that was emitted.
 type netter struct {
 	lost, gained []int32
+	// digests are by row of the round. Rows whose digests differ are not the same.
+	digests []int64
 
 	table  []int32 // open addressing: the first of some identical rows, from 1
 	first  []int32 // for each row, the first that is identical to it
@@ -21,6 +23,18 @@ type netter struct {
 
 // fewRows is the size of step up to which comparing pairs beats hashing.
 const fewRows = 8
+
+// digest begins a round.
+func (n *netter) digest(rows *vec.Chunk) {
+	n.digests = vec.Extended(n.digests[:0], rows.N)
+	for _, v := range rows.Cols {
+		if digests := n.digests; !v.HasHeap() {
+			for i, word := range v.Words[:len(digests)] {
+				digests[i] = digests[i]*0x2545f4914f6cdd1d + word
+			}
+		}
+	}
+}
 
 // net sets lost and gained to what is left of the step's rows from lo up to hi.
 func (n *netter) net(rows *vec.Chunk, signs []int8, lo, hi int) {
@@ -47,7 +61,7 @@ func (n *netter) cancelPairs(rows *vec.Chunk) {
 next:
 	for _, l := range n.lost {
 		for i, g := range n.gained {
-			if rows.Identical(int(l), rows, int(g)) {
+			if n.digests[l] == n.digests[g] && rows.Identical(int(l), rows, int(g)) {
 				n.gained = append(n.gained[:i], n.gained[i+1:]...)
 				continue next
 			}

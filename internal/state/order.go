@@ -34,6 +34,8 @@ func (o Order) Sort(keys *vec.Chunk, rows []int32) {
 	byKeys := func(i, j int32) int { return o.Compare(keys, int(i), keys, int(j)) }
 	switch {
 	case slices.IsSortedFunc(rows, byKeys):
+	case len(rows) == 2:
+		rows[0], rows[1] = rows[1], rows[0]
 	case slices.IsSorted(rows):
 		// The row numbers can break ties, and an unstable sort is the quicker.
 		slices.SortFunc(rows, func(i, j int32) int { return cmp.Or(byKeys(i, j), cmp.Compare(i, j)) })

@@ -123,9 +123,14 @@ func (b *Batch) Select(src *Batch, rows []int32) {
 
 // SelectMarks gives b the steps and signs of the given rows of src.
 func (b *Batch) SelectMarks(src *Batch, rows []int32) {
-	b.Time = Picked(b.Time, src.Time, rows)
-	b.Step = Picked(b.Step, src.Step, rows)
-	b.Sign = Picked(b.Sign, src.Sign, rows)
+	n := len(rows)
+	b.Time, b.Step, b.Sign = Sized(b.Time, n), Sized(b.Step, n), Sized(b.Sign, n)
+	time, step, sign := b.Time[:n], b.Step[:n], b.Sign[:n]
+	times := src.Time
+	steps, signs := src.Step[:len(times)], src.Sign[:len(times)]
+	for i, r := range rows {
+		time[i], step[i], sign[i] = times[r], steps[r], signs[r]
+	}
 }
 
 // ViewChanges makes b a read-only view of the changes of src from lo up to hi.
@@ -139,13 +144,4 @@ func (b *Batch) ViewChanges(src *Batch, lo, hi int) {
 // b must not be reset afterwards.
 func (b *Batch) ShareMarks(src *Batch) {
 	b.N, b.Time, b.Step, b.Sign = src.N, src.Time, src.Step, src.Sign
-}
-
-// Picked returns the given elements of src, in dst's memory if there is room.
-func Picked[T any](dst, src []T, rows []int32) []T {
-	dst = Sized(dst, len(rows))
-	for i, r := range rows {
-		dst[i] = src[r]
-	}
-	return dst
 }

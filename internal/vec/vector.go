@@ -228,14 +228,17 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 func (v *Vector) appendWords(src *Vector, rows []int32) {
 	at := len(v.Words)
 	v.Words = slices.Grow(v.Words, len(rows))[:at+len(rows)]
-	dst, from := v.Words[at:], src.Words
+	dst, from := v.Words[at:][:len(rows)], src.Words
 	nullable := len(src.Nulls) > 0
 	for i, r := range rows {
-		if r < 0 {
+		switch {
+		case uint(r) < uint(len(from)): // one test serves as the bounds check too
+			dst[i] = from[r]
+		case r < 0:
 			dst[i], nullable = 0, true
-			continue
+		default:
+			panic("vec: a row is out of range")
 		}
-		dst[i] = from[r]
 	}
 	v.padNulls()
 	if !nullable {
