@@ -36,14 +36,14 @@ type stats struct {
 	rows int64
 }
 
-func newBuilder(p *plan.Plan, o Options) *builder {
+func newBuilder(root plan.Node, o Options) *builder {
 	b := &builder{
 		options: o,
 		uses:    map[int]*window.Options{},
 		windows: map[int]*window.Operator{},
 		stats:   map[plan.Node]*stats{},
 	}
-	plan.Walk(p.Root, func(n plan.Node) bool {
+	plan.Walk(root, func(n plan.Node) bool {
 		if bounds, ok := n.(*plan.Bounds); ok {
 			b.use(bounds.Window).Bounded = true
 		}
@@ -91,6 +91,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return basic.NewUnion(n), nil
 	case *plan.Expand:
 		return basic.NewExpand(n, c), nil
+	case *plan.Window: // an unbounded one
+		return window.New(n, window.Options{}, c), nil
 	case *plan.Bounds:
 		return window.NewBounds(n, b.windows[n.Window], c), nil
 	case *plan.Aggregate:

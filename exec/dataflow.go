@@ -54,7 +54,7 @@ const roundRows = 32 * vec.ChunkRows
 func (d *dataflow) load() {
 	d.run(op.Round{Through: vec.Initial})
 	for _, s := range d.sources {
-		s.initial = nil
+		s.given = nil
 	}
 }
 
@@ -67,17 +67,24 @@ func (d *dataflow) step() bool {
 	if !d.merge.Ended() {
 		return false
 	}
-	next, pending := int64(vec.Never), false
-	for _, n := range d.timed {
-		if t, ok := n.pending(); ok {
-			next, pending = min(next, t), true
-		}
-	}
-	if pending {
+	next := d.pending()
+	if next != vec.Never {
 		d.merge.Jump(next)
 		d.run(op.Round{Through: d.merge.Through(), Draining: true})
 	}
-	return pending
+	return next != vec.Never
+}
+
+// pending returns the next time to which d must run once its streams have closed,
+// or vec.Never.
+func (d *dataflow) pending() int64 {
+	next := int64(vec.Never)
+	for _, n := range d.timed {
+		if t, ok := n.pending(); ok {
+			next = min(next, t)
+		}
+	}
+	return next
 }
 
 // nudge runs the step that follows the backfill, unless time has not begun.
@@ -91,12 +98,17 @@ func (d *dataflow) nudge() bool {
 }
 
 func (d *dataflow) horizon() int64 {
+	if len(d.timed) == 0 || d.merge.Ended() {
+		return vec.Never
+	}
+	return d.horizonFrom(d.merge.NextTime())
+}
+
+// horizonFrom returns the time up to which a round may go if no event comes before next.
+func (d *dataflow) horizonFrom(next int64) int64 {
 	horizon := int64(vec.Never)
-	if len(d.timed) > 0 && !d.merge.Ended() {
-		next := d.merge.NextTime()
-		for _, n := range d.timed {
-			horizon = min(horizon, n.op.(op.Timed).Horizon(next))
-		}
+	for _, n := range d.timed {
+		horizon = min(horizon, n.op.(op.Timed).Horizon(next))
 	}
 	return horizon
 }
@@ -161,7 +173,7 @@ func (n *node) run(r op.Round) {
 		r.Closed = r.Closed && (input.ended || !input.streams)
 	}
 	if n.source != nil {
-		r.Closed = n.source.input.Ended()
+		r.Closed = n.source.ended()
 	}
 	if n.stopped {
 		r.Through = n.through

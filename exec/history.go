@@ -64,7 +64,7 @@ func (r *replay) open(ctx context.Context, store Store, since func(*catalog.Obje
 
 func (r *replay) loadRelation(ctx context.Context, s *source, reader Reader) error {
 	defer reader.Close()
-	s.initial = vec.NewBatch(s.types())
+	s.given = vec.NewBatch(s.types())
 	for {
 		b, err := reader.Next()
 		if err != nil {
@@ -76,9 +76,9 @@ func (r *replay) loadRelation(ctx context.Context, s *source, reader Reader) err
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		s.initial.AppendRange(&b.Chunk, 0, b.N)
+		s.given.AppendRange(&b.Chunk, 0, b.N)
 	}
-	s.initial.MarkRest(vec.Initial, 1)
+	s.given.MarkRest(vec.Initial, 1)
 	if s.input.Timed() {
 		r.finish(s.input, reader.Progress())
 	}

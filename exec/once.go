@@ -7,6 +7,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/windows"
 )
 
 // Result is the rows of a one-shot query, computed as they are asked for.
@@ -24,7 +25,7 @@ type cursor func() (*vec.Batch, error)
 
 // Once starts a one-shot plan. The caller must close the result.
 func Once(ctx context.Context, p *plan.Plan, o Options, s Store) (*Result, error) {
-	r := &Result{builder: newBuilder(p, o), ctx: ctx, store: s}
+	r := &Result{builder: newBuilder(p.Root, o), ctx: ctx, store: s}
 	var err error
 	if r.present, err = r.openPresent(p.Root); err == nil {
 		r.root, err = r.cursor(p.Root)
@@ -69,7 +70,11 @@ func (r *Result) cursor(n plan.Node) (cursor, error) {
 	case *plan.Scan:
 		return r.scanCursor(n)
 	case *plan.Window:
-		return r.windowCursor(n)
+		if n.Spec.Kind != windows.Unbounded || !r.shardable(n.Input) {
+			return r.windowCursor(n)
+		}
+	case *plan.ToStream:
+		return r.shardedCursor(n)
 	}
 	c := &operatorCursor{result: r}
 	for i, input := range plan.InputsOf(n) {

@@ -30,7 +30,7 @@ func pulsing(n *plan.ToStream, ws []*plan.Window) window.Pulsing {
 	switch {
 	case n.Emit == plan.Rstream && slices.ContainsFunc(ws, isNow):
 		return window.Instants
-	case len(ws) > 0 && !slices.ContainsFunc(ws, func(w *plan.Window) bool { return !window.Slides(w.Spec) }):
+	case len(ws) > 0 && !slices.ContainsFunc(ws, func(w *plan.Window) bool { return !w.Spec.Slides() }):
 		return window.Evaluations
 	}
 	return window.EveryStep
@@ -63,7 +63,7 @@ func seesEvaluations(n plan.Node) bool {
 		case *plan.ToStream:
 			found = true
 		case *plan.Window:
-			found = found || window.Slides(n.Spec)
+			found = found || n.Spec.Slides()
 		case *plan.Scan:
 			found = found || !slices.Equal(originsOf(n.Object), []catalog.ID{n.Object.ID}) && len(n.Object.Origins) > 0
 		}

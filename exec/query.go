@@ -18,6 +18,9 @@ type Options struct {
 	// Reject, if set, is told of each row that a continuous query drops because
 	// an expression failed for it.
 	Reject func(Rejected)
+	// Cores is how many a one-shot query may share a keyed stream's work among. If it
+	// is more than one, Reject must be nil, and such a stream has no Stats.
+	Cores int
 }
 
 // Input is an object that a continuous query reads.
@@ -44,6 +47,11 @@ func New(p *plan.Plan, o Options) (*Query, error) {
 	q := &Query{builder: newBuilder(p, o), origins: rankOrigins(scansOf(p.Root))}
 	root, ok := p.Root.(*plan.ToStream)
 	if relation := ok && root.Emit == plan.Net; len(q.origins) == 0 && !relation {
+	q := &Query{builder: newBuilder(p.Root, o), origins: rankOrigins(scansOf(p.Root))}
+	if root, ok := p.Root.(*plan.ToStream); ok {
+		q.relation = root.Emit == plan.Net
+	}
+	if len(q.origins) == 0 && !q.relation {
 		q.origins = []catalog.ID{catalog.Arrival}
 	}
 	flow, roots, err := q.dataflow(q.lenient(), p.Root)

@@ -19,8 +19,21 @@ type source struct {
 	input   *merge.Input
 	// aside is as in a plan.Scan. An object that is read both ways has two sources.
 	aside bool
-	// initial is a relation's rows while the initial step runs.
-	initial *vec.Batch
+	// given stands in for the merge's rows: it is a relation's while the initial step
+	// runs, and a worker's share of a stream. closed is set once that has ended.
+	given  *vec.Batch
+	closed bool
+}
+
+func (s *source) ended() bool { return s.closed || s.input.Ended() }
+
+// places returns where some columns of the object are in the source's rows.
+func (s *source) places(ordinals []int) []int {
+	places := make([]int, len(ordinals))
+	for i, k := range ordinals {
+		places[i] = slices.Index(s.columns, k)
+	}
+	return places
 }
 
 func (s *source) types() []types.Type {
@@ -122,11 +135,7 @@ type scanner struct {
 }
 
 func newScanner(n *plan.Scan, s *source) *scanner {
-	columns := make([]int, len(n.Ordinals))
-	for i, k := range n.Ordinals {
-		columns[i] = slices.Index(s.columns, k)
-	}
-	sc := &scanner{source: s, columns: columns}
+	sc := &scanner{source: s, columns: s.places(n.Ordinals)}
 	if n.Time.Used() {
 		sc.times = vec.New(n.Time.Type)
 	}
@@ -134,7 +143,7 @@ func newScanner(n *plan.Scan, s *source) *scanner {
 }
 
 func (s *scanner) Run([]*vec.Batch, op.Round) *vec.Batch {
-	b := cmp.Or(s.source.initial, s.source.input.Taken())
+	b := cmp.Or(s.source.given, s.source.input.Taken())
 	s.out.Pick(&b.Chunk, s.columns)
 	s.out.ShareMarks(b)
 	if s.times != nil {

@@ -69,3 +69,6 @@ type Spec struct {
 	// number. It has the ON column's type.
 	Width *types.Value
 }
+
+// Slides reports whether the window speaks only when it is evaluated.
+func (s Spec) Slides() bool { return s.Kind == Slid || s.Kind == RowsSlid || s.RowSlide > 0 }

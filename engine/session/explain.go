@@ -86,7 +86,7 @@ func (p *Portal) explainQuery(ctx context.Context, q *cql.Query, mode planner.Mo
 	case planned.Continuous:
 		return p.rehearse(ctx, planned)
 	}
-	rows, err := p.once(ctx, planned)
+	rows, err := p.onceOn(ctx, planned, 1)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
@@ -86,13 +87,17 @@ func (s *Session) pin(planned *plan.Plan) (*core.Snapshot, error) {
 }
 
 func (p *Portal) once(ctx context.Context, planned *plan.Plan) (*oneShot, error) {
+	return p.onceOn(ctx, planned, runtime.GOMAXPROCS(0))
+}
+
+func (p *Portal) onceOn(ctx context.Context, planned *plan.Plan, cores int) (*oneShot, error) {
 	snapshot, err := p.session.pin(planned)
 	if err != nil {
 		return nil, err
 	}
 	own, cancel := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, cancel)()
-	result, err := exec.Once(own, planned, exec.Options{Env: &p.env}, snapshot)
+	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Cores: cores}, snapshot)
 	if err != nil {
 		cancel()
 		snapshot.Close()

@@ -163,11 +163,6 @@ func (w *Operator) arrivals() windows.Events {
 	return e
 }
 
-// Slides reports whether the window speaks only when it is evaluated.
-func Slides(s windows.Spec) bool {
-	return s.Kind == windows.Slid || s.Kind == windows.RowsSlid || s.RowSlide > 0
-}
-
 // Steps implements op.Pulse.
 func (w *Operator) Steps(dst []vec.Stamp) []vec.Stamp {
 	if w.options.Pulsing == Instants {
@@ -182,7 +177,7 @@ func (w *Operator) Steps(dst []vec.Stamp) []vec.Stamp {
 	if w.options.Pulsing == Evaluations {
 		return dst
 	}
-	if dst = w.events.AppendSteps(dst); Slides(w.node.Spec) {
+	if dst = w.events.AppendSteps(dst); w.node.Spec.Slides() {
 		return dst
 	}
 	return w.out.AppendSteps(dst)

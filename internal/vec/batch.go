@@ -145,3 +145,12 @@ func (b *Batch) ViewChanges(src *Batch, lo, hi int) {
 func (b *Batch) ShareMarks(src *Batch) {
 	b.N, b.Time, b.Step, b.Sign = src.N, src.Time, src.Step, src.Sign
 }
+
+// Picked returns the given elements of src, in dst's memory if there is room.
+func Picked[T any](dst, src []T, rows []int32) []T {
+	dst = Sized(dst, len(rows))
+	for i, r := range rows {
+		dst[i] = src[r]
+	}
+	return dst
+}

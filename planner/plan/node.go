@@ -95,6 +95,8 @@ type Scan struct {
 	// plan's scans of one object have the same one, or none has.
 	During *Span
 	Lookup *KeyLookup
+	// Keys are the ordinals by which a Keyed ToStream's events are dealt out.
+	Keys []int
 }
 
 // Columns implements Node.

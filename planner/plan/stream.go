@@ -84,6 +84,9 @@ type ToStream struct {
 	Order []SortKey
 	// Difference is the columns of DIFFERENCE USING.
 	Difference []expr.ColumnID
+	// Keyed is set if each key's rows can be computed apart, from the events that
+	// have it in the Keys of the scans. Order then sorts any step of several keys.
+	Keyed bool
 }
 
 // Columns implements Node.

@@ -57,4 +57,6 @@ func oneKeyPerStep(s *plan.ToStream) bool {
 
 // hasOwnEvents reports whether each row of o is a step to itself, with no order
 // within a step that sorting could upset.
-func hasOwnEvents(o *catalog.Object) bool { return o.Query == nil && !o.Timing.Routed && !o.System() }
+func hasOwnEvents(o *catalog.Object) bool {
+	return o.Kind == catalog.Stream && o.Query == nil && !o.Timing.Routed && !o.System()
+}

@@ -30,6 +30,7 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 	}
 	p.Root = pusher{once: !p.Continuous}.push(p.Root, nil)
 	plan.Walk(p.Root, dropInstant)
+	plan.Walk(p.Root, noteKeys)
 	for range 2 { // dropping columns lets projections merge, which drops more
 		p.Root = mergeProjections(prune(p.Root, setOf(p.Root.Columns())))
 	}
