@@ -179,7 +179,7 @@ func (n *node) run(r op.Round) {
 		r.Through = n.through
 	}
 	n.out, n.through = n.op.Run(n.in, r), r.Through
-	if n.closes && n.ended && r.Closed {
+	if n.closes && n.ended && r.Draining {
 		// A stream that has closed stays silent, whatever its tables do.
 		n.silence.ViewChanges(n.out, 0, 0)
 		n.out = &n.silence
