@@ -7,7 +7,7 @@ import (
 )
 
 // slack is the bytes that a store may waste however little is in use.
-const slack = 256 << 10
+const slack = 512 << 10
 
 // collector is what dropping the unused parts of the stores works with.
 type collector struct {
@@ -89,7 +89,7 @@ func (o *Operator) tidy() {
 }
 
 func (o *Operator) tidyPaths() {
-	if o.pathBytes() > 2*o.pathsKept+4*slack+len(o.partitions) {
+	if o.pathBytes() > 2*o.pathsKept+slack+len(o.partitions) {
 		o.collectPaths()
 	}
 }
@@ -104,14 +104,13 @@ func (o *Operator) collectPaths() {
 	packed := o.sparePartials[:0]
 	for slot := range o.partitions {
 		p := &o.partitions[slot]
-		at, room := len(packed), min(p.cap, 2*p.len)
-		packed = vec.Extended(append(packed, o.block(p)...), at+int(room))
-		p.at, p.cap = int32(at), room
+		at := len(packed)
+		packed, p.at = append(packed, o.block(p)...), int32(at)
 	}
 	o.partials, o.sparePartials = packed, o.partials
 	m := &o.moves
 	m.reset(len(o.runs))
-	for p := range o.each {
+	for _, p := range o.partials {
 		for path := p.path; m.mark(path); {
 			path = o.runs[path].before
 		}
@@ -121,7 +120,8 @@ func (o *Operator) collectPaths() {
 	for i := range o.runs {
 		o.runs[i].before = m.moved(o.runs[i].before)
 	}
-	for p := range o.each {
+	for i := range o.partials {
+		p := &o.partials[i]
 		p.path = m.moved(p.path)
 	}
 	if o.memory != nil {
@@ -130,34 +130,23 @@ func (o *Operator) collectPaths() {
 	o.pathsKept = o.pathBytes()
 }
 
-// each yields every partial match.
-func (o *Operator) each(yield func(*partial) bool) {
-	for slot := range o.partitions {
-		block := o.block(&o.partitions[slot])
-		for i := range block {
-			if !yield(&block[i]) {
-				return
-			}
-		}
-	}
-}
-
 func (o *Operator) collectMemos() {
 	m := &o.moves
 	m.reset(o.memory.memos.N)
 	m.mark(0)
-	for p := range o.each {
+	for _, p := range o.partials {
 		m.mark(p.memo)
 	}
 	m.number()
 	o.memory.memos, o.spareMemos = compactedRows(o.memory.memos, o.spareMemos, m)
-	for p := range o.each {
+	for i := range o.partials {
+		p := &o.partials[i]
 		p.memo = m.moved(p.memo)
 	}
 }
 
 // collectEvents drops the events that no match can read, and the keys that are left
-// with nothing. Every run must be in use.
+// with nothing. Every partial match and run must be in use.
 func (o *Operator) collectEvents() {
 	m, e, remembers := &o.moves, &o.events, o.node.Remembers()
 	m.reset(e.rows.N)
@@ -181,7 +170,8 @@ func (o *Operator) collectEvents() {
 			p.last = m.moved(p.last)
 		}
 	}
-	for p := range o.each {
+	for i := range o.partials {
+		p := &o.partials[i]
 		p.first, p.last = m.moved(p.first), m.moved(p.last)
 	}
 	for i := range o.runs {
@@ -268,11 +258,11 @@ func (o *Operator) Restore(r *snap.Reader) {
 	}
 	for _, slot := range used {
 		o.partitions[slot].matches = r.Int()
-		list := make([]partial, r.Len())
-		for i := range list {
-			list[i] = partial{state: read(), first: read(), last: read(), path: read(), memo: read()}
+		at := len(o.partials)
+		for range r.Len() {
+			o.partials = append(o.partials, partial{state: read(), first: read(), last: read(), path: read(), memo: read()})
 		}
-		o.keep(&o.partitions[slot], list)
+		o.keep(&o.partitions[slot], o.partials[at:])
 	}
 	o.tidy()
 }

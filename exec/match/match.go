@@ -2,7 +2,7 @@
 // still match, in the order of preference that package rowpattern gives, so it
 // never goes back over an event. It is not API.
 //
-// Events, paths and memos are only ever appended to, and are named by their place.
+// Events, partial matches, paths and memos are only ever appended to, and are named by their place.
 // Nothing is counted or freed one by one: once a store has doubled, what is still
 // in use moves to its front.
 package match
@@ -62,7 +62,7 @@ type Operator struct {
 type partition struct {
 	// The block of its partial matches, which are in the order of their first events
 	// and then of preference.
-	at, len, cap int32
+	at, len int32
 	// last is its latest event, if that is kept.
 	last    int32
 	matches int64
@@ -154,15 +154,10 @@ func (o *Operator) link(rows *vec.Chunk, times []int64, slots []int32) {
 
 func (o *Operator) block(p *partition) []partial { return o.partials[p.at : p.at+p.len] }
 
-// keep makes list the partial matches of p.
+// keep makes list, which is a slice of o.partials, the block of p.
 func (o *Operator) keep(p *partition, list []partial) {
-	n := int32(len(list))
-	if n > p.cap {
-		p.at, p.cap = int32(len(o.partials)), n+n/2
-		o.partials = vec.Extended(o.partials, int(p.at+p.cap))
-	}
-	o.live, p.len = o.live+int(n-p.len), n
-	copy(o.block(p), list)
+	o.live += len(list) - int(p.len)
+	p.at, p.len = int32(cap(o.partials)-cap(list)), int32(len(list))
 }
 
 // refuse rejects an event.

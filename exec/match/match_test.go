@@ -246,7 +246,7 @@ func TestLongInput(t *testing.T) {
 	r := startSQL(t, q.sql())
 	for part := range slices.Chunk(events, 700) {
 		r.push(part)
-		if _, bytes := r.Size(); bytes > 2<<20 {
+		if _, bytes := r.Size(); bytes > 3<<20 {
 			t.Fatalf("the state has %d bytes", bytes)
 		}
 	}
@@ -258,7 +258,7 @@ func TestWithinLetsKeysGo(t *testing.T) {
 	r := startSQL(t, "SELECT * FROM s MATCH_RECOGNIZE (PARTITION BY id PATTERN (a b) WITHIN 100 NANOSECONDS DEFINE b AS v > PREV(v))")
 	for part := range slices.Chunk(randomEvents(100_000, 1), 1000) {
 		r.push(part)
-		if rows, bytes := r.Size(); rows != 100 || bytes > 2<<20 {
+		if rows, bytes := r.Size(); rows != 100 || bytes > 3<<20 {
 			t.Fatalf("the state has %d rows and %d bytes", rows, bytes)
 		}
 	}
@@ -284,6 +284,17 @@ func TestLimits(t *testing.T) {
 			got && (r.rejected[0].Code != sqlerr.ProgramLimitExceeded || !strings.Contains(r.rejected[0].Message, c.message)) {
 			t.Errorf("%s: rejected %v", c.clauses, r.rejected)
 		}
+	}
+}
+
+func TestManyPartitionsExplodeTogether(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a second and some hundred megabytes")
+	}
+	r := startSQL(t, "SELECT * FROM s MATCH_RECOGNIZE (PARTITION BY k PATTERN ((a | b)+ c) DEFINE c AS LAST(a.id, 4) < 0)")
+	r.push(randomEvents(17_000, 1000))
+	if rows, _ := r.Size(); rows > 2_000_000+100*1000 || !slices.ContainsFunc(r.rejected, func(e *sqlerr.Error) bool { return strings.Contains(e.Message, "2000000") }) {
+		t.Errorf("%d partial matches are kept, and %d events were rejected", rows, len(r.rejected))
 	}
 }
 

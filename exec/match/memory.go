@@ -101,21 +101,25 @@ func newMemory(s source) *memory {
 	return m
 }
 
-// try returns the trials of an event. It leaves alone those that verdicts rule out.
+// try returns the trials of an event, for list and then for a partial match that
+// begins with it. It leaves alone those that verdicts rule out.
 func (m *memory) try(list []partial, states rowpattern.Automaton, event int32, verdicts []verdict) []trial {
 	m.trials, m.errors = m.trials[:0], m.errors[:0]
-	for _, p := range list {
-		if p.state == whole {
-			continue
-		}
-		for _, next := range states[p.state].Next {
+	enter := func(state, memo int32) {
+		for _, next := range states[state].Next {
 			if v := states[next].Variable; verdicts[v] == yes {
 				d := &m.variables[v]
-				d.trials, d.from = append(d.trials, int32(len(m.trials))), append(d.from, p.memo)
+				d.trials, d.from = append(d.trials, int32(len(m.trials))), append(d.from, memo)
 			}
-			m.trials = append(m.trials, trial{memo: p.memo})
+			m.trials = append(m.trials, trial{memo: memo})
 		}
 	}
+	for _, p := range list {
+		if p.state != whole {
+			enter(p.state, p.memo)
+		}
+	}
+	enter(rowpattern.Start, 0)
 	for v := range m.variables {
 		d := &m.variables[v]
 		if len(d.trials) > 0 && (d.changes || d.cond != nil) {

@@ -13,7 +13,8 @@ import (
 // A partition that passes a limit loses its partial matches.
 const (
 	maxPartials = 10_000
-	// Once all partitions together have crowded partial matches, each may have few.
+	// Memos let partial matches multiply with each event. Once all partitions together
+	// have crowded of those, each may have few.
 	crowded, few = 2_000_000, 100
 	// maxRuns bounds the runs of a partition's partial matches, counted for each.
 	maxRuns = 4_000_000
@@ -24,8 +25,7 @@ type stepper struct {
 	// shares is set if a partial match makes any later one with the same state and
 	// memo useless, whatever its first event: were that to match, so would the
 	// earlier, and skip it.
-	shares    bool
-	old, next []partial
+	shares bool
 	// seen has, by state, the last scope in which a partial match reached it. A scope
 	// is a step, or unless shares is set, its part for one first event.
 	seen  []int64
@@ -45,19 +45,19 @@ func newStepper(n *plan.Match, states int) stepper {
 
 // step offers an event to the partial matches of its partition, and to a new one.
 func (o *Operator) step(p *partition, event int32, verdicts []verdict, at vec.Stamp) {
-	old := append(append(o.old[:0], o.block(p)...), partial{state: rowpattern.Start, first: event, path: none})
-	next, failure := o.extend(old, event, verdicts)
-	o.old, o.next = old, next
-	if failure != nil {
+	end := len(o.partials)
+	all, failure := o.extend(o.partials, o.block(p), event, verdicts)
+	if o.partials = all; failure != nil {
 		o.refuse(event, at, failure)
 	}
+	next := all[end:]
 	if len(next) > 0 && (next[0].state == whole || o.node.Independent) {
 		next = o.settle(p, next, at)
 	}
 	if len(next) > few {
 		if err := o.overflow(p, next); err != nil {
 			o.refuse(event, at, err)
-			next = nil
+			next = next[:0]
 		}
 	}
 	if o.keep(p, next); o.node.Unmatched {
@@ -68,21 +68,26 @@ func (o *Operator) step(p *partition, event int32, verdicts []verdict, at vec.St
 	}
 }
 
-// extend returns what becomes of partial matches that take an event, and the first
-// failure of a condition that was tried.
-func (o *Operator) extend(old []partial, event int32, verdicts []verdict) (next []partial, failure *sqlerr.Error) {
+// extend appends to next what becomes of partial matches that take an event, and of
+// one that begins with it. It also returns the first failure of a condition.
+func (o *Operator) extend(next, old []partial, event int32, verdicts []verdict) ([]partial, *sqlerr.Error) {
+	var failure *sqlerr.Error
 	var trials []trial
 	if o.memory != nil {
 		trials = o.memory.try(old, o.states, event, verdicts)
 		o.table = vec.Sized(o.table, tableSize(len(trials)))
 	}
-	next, states := o.next[:0], o.states
+	states, fresh := o.states, partial{state: rowpattern.Start, first: event, path: none}
 	// Those that began at matched are less preferred than a match of this step.
 	matched, first, tried := int32(none), int32(none), 0
-	for _, p := range old {
+	for i := range len(old) + 1 {
+		p := &fresh
+		if i < len(old) {
+			p = &old[i]
+		}
 		if p.state == whole {
 			if p.first != matched {
-				next = append(next, p)
+				next = append(next, *p)
 			}
 			continue
 		}
@@ -102,7 +107,7 @@ func (o *Operator) extend(old []partial, event int32, verdicts []verdict) (next 
 				}
 				continue
 			}
-			taken := partial{state: state, first: p.first, last: event, path: p.path}
+			path, memo := p.path, int32(0)
 			if trials == nil {
 				if o.seen[state] == o.scope {
 					continue
@@ -113,21 +118,21 @@ func (o *Operator) extend(old []partial, event int32, verdicts []verdict) (next 
 				if t.failure != 0 {
 					failure = cmp.Or(failure, o.memory.errors[t.failure-1])
 				}
-				if taken.memo = t.memo; t.memo == none || o.sighted(state, t.memo) {
+				if memo = t.memo; memo == none || o.sighted(state, memo) {
 					continue
 				}
 			}
 			if to.Variable != from.Variable {
-				taken.path = o.turn(p.path, to.Variable, event)
+				path = o.turn(path, to.Variable, event)
 			}
 			if len(to.Next) > 0 {
-				next = append(next, taken)
+				next = append(next, partial{state: state, first: p.first, last: event, path: path, memo: memo})
 			}
 			if !to.Accepts {
 				continue
 			}
-			taken.state, taken.memo, matched = whole, 0, p.first
-			if next = append(next, taken); o.node.Skip == plan.SkipPastLast {
+			next, matched = append(next, partial{state: whole, first: p.first, last: event, path: path}), p.first
+			if o.node.Skip == plan.SkipPastLast {
 				// Whichever match wins ends here or later, and skips all that began after it.
 				return next, failure
 			}
@@ -174,7 +179,7 @@ func (o *Operator) overflow(p *partition, list []partial) *sqlerr.Error {
 	switch {
 	case len(list) > maxPartials:
 		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "MATCH_RECOGNIZE has more than %d partial matches in one partition", maxPartials)
-	case o.live-int(p.len)+len(list) > crowded:
+	case o.memory != nil && o.live-int(p.len)+len(list) > crowded:
 		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "MATCH_RECOGNIZE has more than %d partial matches, and more than %d in one partition", crowded, few)
 	case runs > maxRuns:
 		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "the partial matches of one partition of MATCH_RECOGNIZE change variable more than %d times", maxRuns)
