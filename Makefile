@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help patterns growth lookups build test property lint demo bench clean
+.PHONY: help durable kill folder patterns growth lookups build test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -9,6 +9,7 @@ SEED ?= 0
 LISTEN ?= 127.0.0.1:5433
 
 PEERS ?= .tools/peers
+KILLS ?= 200
 ROWS ?= 20000000
 PATTERN_ROWS ?= 100000
 WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn interval asof pattern
@@ -46,6 +47,16 @@ growth: build ## Measure time per event against window size, and memory against 
 
 lookups: build ## Time reads of a view by key (KEYS; POSTGRES=URL to compare)
 	bench/lookups.sh "$(KEYS)" "$(POSTGRES)"
+
+durable: build ## Measure durable COPY, single inserts and restarts (ROWS; POSTGRES=URL compares inserts)
+	go run ./bench/durable -rows $(ROWS) -postgres '$(POSTGRES)'
+
+kill: ## Kill a server under load again and again, and check its data each time (KILLS)
+	go test ./cmd/freshet -run TestKillUnderLoad -timeout 1h -kills $(KILLS)
+
+folder: ## Write the tests' stored data folder anew; only before its format is released
+	go test ./engine/core/stored -run TestNoReleasedFieldHasGone -release
+	go test ./sqltests/durable -run TestStoredFoldersOpen -release
 
 clean: ## Remove what was built and installed
 	rm -rf bin .tools

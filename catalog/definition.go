@@ -58,7 +58,7 @@ func (c *Catalog) followRename(t *cql.TableRef, refs map[string]Ref) {
 	if t.Name.Schema != "" {
 		key = cql.QuoteIdent(t.Name.Schema) + "." + key
 	}
-	if o := c.ByID(refs[key].ID); o != nil && o.Name != t.Name.Name {
+	if o := c.ByID(refs[key].ID); o != nil && !o.System() && o.Name != t.Name.Name {
 		if t.Alias == nil {
 			t.Alias = &cql.Alias{Name: t.Name.Name}
 		}

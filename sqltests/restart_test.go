@@ -37,6 +37,8 @@ type restarter struct {
 	matters bool
 	// cursors outlive their transaction, and could not outlive the server.
 	cursors []string
+	// outdated is set from an ALTER until a statement that was prepared before it is run.
+	prepared, outdated bool
 }
 
 func (r *restarter) between(ctx context.Context, l *link, sql string, a answer) error {
@@ -48,7 +50,7 @@ func (r *restarter) between(ctx context.Context, l *link, sql string, a answer) 
 		r.again = append(r.again, r.pending...)
 	}
 	r.pending, r.matters = nil, false
-	if len(r.cursors) > 0 || a.columns > 0 && !strings.Contains(sql, ";") && !strings.Contains(strings.ToUpper(sql), "RETURNING") {
+	if len(r.cursors) > 0 || r.outdated || a.columns > 0 && !strings.Contains(sql, ";") && !strings.Contains(strings.ToUpper(sql), "RETURNING") {
 		return nil
 	}
 	if err := errors.Join(l.disconnect(ctx), l.connect(ctx)); err != nil {
@@ -63,13 +65,21 @@ func (r *restarter) between(ctx context.Context, l *link, sql string, a answer) 
 }
 
 func (r *restarter) note(sql string, failed bool) {
-	parsed, _ := cql.Parse(sql)
+	parsed, err := cql.Parse(sql)
 	var kept []string
+	if err != nil && !failed && (strings.HasPrefix(sql, "PREPARE") || strings.HasPrefix(sql, "SET")) { // in another dialect
+		kept, r.matters = []string{sql}, true
+	}
 	for _, p := range parsed {
 		text := cql.Format(p.Statement)
 		switch stmt := p.Statement.(type) {
 		case *cql.Set, *cql.SetTransaction, *cql.Reset, *cql.Discard, *cql.Prepare, *cql.Deallocate:
 			kept, r.matters = append(kept, text), true
+			r.prepared = r.prepared || strings.HasPrefix(text, "PREPARE")
+		case *cql.Alter:
+			r.outdated = r.prepared
+		case *cql.Execute:
+			r.outdated = false
 		case *cql.Begin, *cql.Commit, *cql.Rollback, *cql.Savepoint, *cql.Release:
 			kept = append(kept, text)
 		case *cql.Query:

@@ -126,7 +126,8 @@ func (b *binder) lookup(name cql.ObjectName) (*catalog.Object, []string) {
 	}
 	ref, fixed := b.refs[key]
 	var object *catalog.Object
-	if fixed {
+	// The server's own relations keep their names from version to version, not their IDs.
+	if fixed && ref.ID >= catalog.FirstUserID {
 		object = b.opts.Schema.RelationByID(ref.ID)
 	} else if object = b.opts.Schema.Relation(name.Schema, name.Name); object != nil {
 		ref = catalog.Ref{ID: object.ID, Columns: columnNames(object)}

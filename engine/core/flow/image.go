@@ -19,11 +19,11 @@ import (
 // Image is a State between two entries, as plain data that a checkpoint holds.
 // Subscriptions are not part of it. It stays good while entries are applied.
 type Image struct {
-	Position, Clock, Arrival int64
-	NextID                   catalog.ID
-	Objects                  []*catalog.Object
-	Nodes                    []*NodeImage
-	Done                     []string
+	Position, Part, Clock, Arrival int64
+	NextID                         catalog.ID
+	Objects                        []*catalog.Object
+	Nodes                          []*NodeImage
+	Done                           []string
 
 	// Files are those that the histories name.
 	Files []*history.File `stored:"-"`
@@ -72,7 +72,7 @@ func (s *State) Position() int64 { return s.position }
 // Image returns the state, in which no query may be building. It copies what
 // operators hold, and only pins the rest until Gather is called.
 func (s *State) Image() *Image {
-	m := &Image{Position: s.position, Clock: s.clock, Arrival: s.arrival, NextID: s.catalog.NextID(), Done: slices.Sorted(maps.Keys(s.done))}
+	m := &Image{Position: s.position, Part: s.part, Clock: s.clock, Arrival: s.arrival, NextID: s.catalog.NextID(), Done: slices.Sorted(maps.Keys(s.done))}
 	for _, o := range s.catalog.Objects() {
 		if !o.System() {
 			m.Objects = append(m.Objects, o)
@@ -138,7 +138,7 @@ func (m *Image) Gather() {
 
 // Restore gives a new State the contents of an image, whose Files it sets.
 func (s *State) Restore(m *Image) error {
-	s.position, s.clock, s.arrival = m.Position, m.Clock, m.Arrival
+	s.position, s.part, s.clock, s.arrival = m.Position, m.Part, m.Clock, m.Arrival
 	s.catalog = s.catalog.With(m.Objects...).Reserving(m.NextID)
 	s.noteDone(m.Done)
 	var running []*NodeImage
@@ -160,6 +160,10 @@ func (s *State) Restore(m *Image) error {
 		}
 	}
 	s.restoreRouters(m)
+	for _, saved := range running {
+		s.mark(s.nodes[saved.ID].query) // to learn which input it waits for
+	}
+	s.settle()
 	return nil
 }
 
