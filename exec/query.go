@@ -44,14 +44,9 @@ type Query struct {
 
 // New returns a query for a continuous plan.
 func New(p *plan.Plan, o Options) (*Query, error) {
-	q := &Query{builder: newBuilder(p, o), origins: rankOrigins(scansOf(p.Root))}
+	q := &Query{builder: newBuilder(p.Root, o), origins: rankOrigins(scansOf(p.Root))}
 	root, ok := p.Root.(*plan.ToStream)
 	if relation := ok && root.Emit == plan.Net; len(q.origins) == 0 && !relation {
-	q := &Query{builder: newBuilder(p.Root, o), origins: rankOrigins(scansOf(p.Root))}
-	if root, ok := p.Root.(*plan.ToStream); ok {
-		q.relation = root.Emit == plan.Net
-	}
-	if len(q.origins) == 0 && !q.relation {
 		q.origins = []catalog.ID{catalog.Arrival}
 	}
 	flow, roots, err := q.dataflow(q.lenient(), p.Root)
