@@ -28,6 +28,8 @@ var keyedQueries = []string{
 	"ISTREAM(SELECT window_start, k, count(*) FROM a [CurrentHour] GROUP BY k)",
 	"ISTREAM(SELECT k, sum(v) OVER (PARTITION BY k ROWS 4 PRECEDING) FROM a)",
 	"ISTREAM(SELECT a.k, a.v, b.v FROM a [RANGE 30 MILLISECONDS] LEFT JOIN b [RANGE 40 MILLISECONDS] ON a.k = b.k)",
+	`ISTREAM(SELECT * FROM a MATCH_RECOGNIZE (PARTITION BY k MEASURES timed_out() AS late, MATCH_NUMBER() AS n ALL ROWS PER MATCH
+		PATTERN (x up+) WITHIN 20 MILLISECONDS INCLUDE TIMEOUTS DEFINE up AS v > PREV(v)))`,
 	"ISTREAM(SELECT a.k, a.v, b.v FROM a ASOF LEFT JOIN b ON a.k = b.k)",
 	"ISTREAM(SELECT a.k, a.t, b.t FROM a LEFT JOIN b ON a.k = b.k AND b.t BETWEEN a.t AND a.t + 5)",
 }

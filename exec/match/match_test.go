@@ -288,11 +288,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestManyPartitionsExplodeTogether(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes a second and some hundred megabytes")
-	}
 	r := startSQL(t, "SELECT * FROM s MATCH_RECOGNIZE (PARTITION BY k PATTERN ((a | b)+ c) DEFINE c AS LAST(a.id, 4) < 0)")
-	r.push(randomEvents(17_000, 1000))
+	r.push(randomEvents(13_000, 1000))
 	if rows, _ := r.Size(); rows > 2_000_000+100*1000 || !slices.ContainsFunc(r.rejected, func(e *sqlerr.Error) bool { return strings.Contains(e.Message, "2000000") }) {
 		t.Errorf("%d partial matches are kept, and %d events were rejected", rows, len(r.rejected))
 	}

@@ -54,6 +54,9 @@ func (r KeyPlaces) trace(n Node, column expr.ColumnID) bool {
 		return !joinsWindows(n) && r.trace(n.Input, column)
 	case *Running:
 		return names(n.Partition, column) && r.trace(n.Input, column)
+	case *Match:
+		// Where terms are tracked, a limit on partial matches counts those of all keys.
+		return len(n.Tracked) == 0 && names(n.Partition, column) && r.trace(n.Input, column)
 	case *TopN:
 		return names(n.Partition, column) && r.trace(n.Input, column)
 	case *Over:

@@ -41,7 +41,7 @@ func noteKeys(n plan.Node) bool {
 func keepsByKey(s *plan.ToStream) bool {
 	return plan.Has(s, func(n plan.Node) bool {
 		switch n.(type) {
-		case *plan.Aggregate, *plan.Join, *plan.StreamJoin, *plan.Running, *plan.TopN:
+		case *plan.Aggregate, *plan.Join, *plan.StreamJoin, *plan.Running, *plan.Match, *plan.TopN:
 			return true
 		}
 		return false
@@ -50,7 +50,8 @@ func keepsByKey(s *plan.ToStream) bool {
 
 // oneKeyPerStep reports whether all of a step's rows come of its one event.
 func oneKeyPerStep(s *plan.ToStream) bool {
-	return plan.AppendOnly(s.Input) && !plan.Has(s, func(j *plan.StreamJoin) bool {
+	matches := plan.Has(s, func(*plan.Match) bool { return true })
+	return plan.AppendOnly(s.Input) && !matches && !plan.Has(s, func(j *plan.StreamJoin) bool {
 		return j.Matching == plan.InBand && j.Kind != plan.Inner && j.Kind != plan.Semi
 	})
 }
