@@ -32,8 +32,10 @@ func TestCancelledReplayKeepsWhatWasDue(t *testing.T) {
 		_, err := player.Exec(ctx, "REPLAY (VALUES (0), (1), (100000000)) v (t) BY t INTO s SPEED 1000")
 		ended <- err
 	}()
-	if !events.Next() || !events.Next() {
-		t.Error(events.Err())
+	for range 2 {
+		if !events.Next() {
+			t.Error(events.Err())
+		}
 	}
 	if cancel(); !errors.Is(<-ended, context.Canceled) {
 		t.Error("the replay did not end with its context")
