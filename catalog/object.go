@@ -51,6 +51,8 @@ type Object struct {
 	Comment string
 	// Policy is set for a stream.
 	Policy *Policy
+	// Detached is set for a table or a cache that takes writes and never uses its connector.
+	Detached bool
 	// Into is the stream that a source feeds.
 	Into ID
 	// File is set for the passing object of a read_file or a read_stream.

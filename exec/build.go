@@ -28,6 +28,9 @@ type builder struct {
 	stats   map[plan.Node]*stats
 	// failure is the first error of a strict operator.
 	failure error
+	// lookUp is set in a one-shot query. A continuous one has stages instead.
+	lookUp func(*catalog.Object, Question) (*vec.Chunk, error)
+	stages []*Stage
 }
 
 // stats is what EXPLAIN ANALYZE shows of an operator.
@@ -87,6 +90,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return basic.NewFilter(n.Cond, n.Input.Columns(), c), nil
 	case *plan.Project:
 		return basic.NewProject(plan.Exprs(n.Bindings), n.Input.Columns(), c), nil
+	case *plan.CacheLookup:
+		return b.direct(n, c), nil
 	case *plan.Union:
 		return basic.NewUnion(n), nil
 	case *plan.Expand:
@@ -116,7 +121,12 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 // dataflow builds the nodes beneath roots into one dataflow, and returns theirs.
 func (b *builder) dataflow(c op.Config, roots ...plan.Node) (*dataflow, []*node, error) {
 	d := &dataflow{failure: &b.failure}
-	d.connect(scansOf(roots...))
+	scans := scansOf(roots...)
+	if origins := rankOrigins(scans); b.lookUp == nil {
+		d.connect(unstaged(scans, roots), origins)
+	} else {
+		d.connect(scans, origins)
+	}
 	if env := b.options.Env; env != nil {
 		d.setClock(Progress{Time: env.Now * 1000})
 	}
@@ -138,6 +148,9 @@ func (b *builder) nodes(d *dataflow, c op.Config, plans []plan.Node) ([]*node, e
 func (b *builder) node(d *dataflow, c op.Config, p plan.Node) (*node, error) {
 	if _, ok := p.(*plan.ToStream); ok {
 		c = b.lenient()
+	}
+	if l, ok := p.(*plan.CacheLookup); ok && b.lookUp == nil {
+		return b.stageNode(d, c, l)
 	}
 	b.prepareWindows(d, c, p)
 	inputs, err := b.nodes(d, c, plan.InputsOf(p))

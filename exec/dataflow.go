@@ -16,6 +16,7 @@ type dataflow struct {
 	sources []*source
 	nodes   []*node // each after its inputs
 	timed   []*node
+	stages  []*Stage // those that feed it
 	// windowless is set if some result in it reads no stream.
 	windowless bool
 	// failure is where a one-shot query's failing rows leave their error.
@@ -218,6 +219,11 @@ func (d *dataflow) err(ctx context.Context) error {
 
 func (d *dataflow) size() (rows, bytes int) {
 	rows, bytes = d.merge.Size()
+	for _, s := range d.stages {
+		r, b := s.flow.size()
+		waiting, held := s.queue.Size()
+		rows, bytes = rows+r+waiting, bytes+b+held
+	}
 	for _, n := range d.nodes {
 		if s, ok := n.op.(op.Stateful); ok {
 			r, b := s.Size()
@@ -229,6 +235,10 @@ func (d *dataflow) size() (rows, bytes int) {
 
 func (d *dataflow) snapshot(w *snap.Writer) {
 	d.merge.Snapshot(w)
+	for _, s := range d.stages {
+		s.flow.snapshot(w)
+		s.queue.Snapshot(w)
+	}
 	for _, n := range d.nodes {
 		w.Bool(n.ended)
 		w.Bool(n.stopped)
@@ -241,6 +251,10 @@ func (d *dataflow) snapshot(w *snap.Writer) {
 
 func (d *dataflow) restore(r *snap.Reader) {
 	d.merge.Restore(r)
+	for _, s := range d.stages {
+		s.flow.restore(r)
+		s.queue.Restore(r)
+	}
 	for _, n := range d.nodes {
 		n.ended, n.stopped, n.through = r.Bool(), r.Bool(), r.Stamp()
 		if s, ok := n.op.(op.Stateful); ok {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -26,6 +27,9 @@ type cursor func() (*vec.Batch, error)
 // Once starts a one-shot plan. The caller must close the result.
 func Once(ctx context.Context, p *plan.Plan, o Options, s Store) (*Result, error) {
 	r := &Result{builder: newBuilder(p.Root, o), ctx: ctx, store: s}
+	if caches, ok := s.(Caches); ok {
+		r.lookUp = func(o *catalog.Object, q Question) (*vec.Chunk, error) { return caches.LookUp(ctx, o, q) }
+	}
 	var err error
 	if r.present, err = r.openPresent(p.Root); err == nil {
 		r.root, err = r.cursor(p.Root)

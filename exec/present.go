@@ -95,7 +95,7 @@ func waits(top plan.Node) bool {
 	found := false
 	plan.Walk(top, func(n plan.Node) bool {
 		switch n := n.(type) {
-		case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.Expand, *plan.Union:
+		case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.Expand, *plan.Union, *plan.CacheLookup:
 		case *plan.Window:
 			found = found || n != top && n.Spec.Kind != windows.Unbounded
 		case *plan.StreamJoin:

@@ -35,6 +35,7 @@ type Query struct {
 	*builder
 	flow    *dataflow
 	root    *node
+	sources []*source // of all its dataflows
 	origins []catalog.ID
 
 	pushed, out vec.Batch
@@ -54,6 +55,7 @@ func New(p *plan.Plan, o Options) (*Query, error) {
 		return nil, err
 	}
 	q.flow, q.root = flow, roots[0]
+	q.sources = q.allSources()
 	return q, nil
 }
 
@@ -66,10 +68,8 @@ func Clocked(p *plan.Plan) bool {
 // in this order.
 func (q *Query) Inputs() []Input {
 	var inputs []Input
-	for _, s := range q.flow.sources {
-		if s.object != nil {
-			inputs = append(inputs, Input{Object: s.object})
-		}
+	for _, s := range q.sources {
+		inputs = append(inputs, Input{Object: s.object})
 	}
 	return inputs
 }
@@ -79,7 +79,16 @@ func (q *Query) Origins() []catalog.ID { return q.origins }
 
 // Backfill loads the query's relations and runs it over its streams' history.
 func (q *Query) Backfill(ctx context.Context, s Store, emit func(*vec.Batch)) error {
-	r := &replay{flow: q.flow}
+	for _, stage := range q.stages {
+		if err := stage.backfill(ctx, s); err != nil {
+			return err
+		}
+	}
+	return q.flow.backfill(ctx, s, func() { q.emit(emit) })
+}
+
+func (d *dataflow) backfill(ctx context.Context, s Store, afterRound func()) error {
+	r := &replay{flow: d}
 	defer r.close()
 	if err := r.open(ctx, s, nil); err != nil {
 		return err
@@ -88,21 +97,21 @@ func (q *Query) Backfill(ctx context.Context, s Store, emit func(*vec.Batch)) er
 		if ran, err := r.next(ctx); err != nil || !ran {
 			return err
 		}
-		q.emit(emit)
+		afterRound()
 	}
 }
 
 // Push queues a copy of whole steps of an input. b has all the object's columns,
 // and causes in place of steps. If the object has no origins, times are ignored.
 func (q *Query) Push(input int, b *vec.Batch) {
-	s := q.flow.sources[input]
+	s := q.sources[input]
 	q.pushed.Pick(&b.Chunk, s.columns)
 	q.pushed.ShareMarks(b)
 	s.input.Push(&q.pushed)
 }
 
 // Advance says what may still come from an input that has origins.
-func (q *Query) Advance(input int, p Progress) { q.flow.sources[input].input.Advance(p) }
+func (q *Query) Advance(input int, p Progress) { q.sources[input].input.Advance(p) }
 
 // SetClock gives the time to a query whose inputs have none.
 func (q *Query) SetClock(p Progress) { q.flow.setClock(p) }
@@ -110,6 +119,9 @@ func (q *Query) SetClock(p Progress) { q.flow.setClock(p) }
 // Run runs every step that is ready. Each batch of output is good during the
 // call of emit, and has causes in place of steps.
 func (q *Query) Run(emit func(*vec.Batch)) {
+	for _, s := range q.stages {
+		s.run()
+	}
 	q.flow.merge.NextTurn()
 	for q.flow.step() {
 		q.emit(emit)
@@ -139,34 +151,37 @@ func (q *Query) Progress() Progress {
 // Due returns the time that the query's inputs must reach for it to change by
 // itself.
 func (q *Query) Due() (int64, bool) {
+	due, ok := q.flow.due()
+	for _, s := range q.stages {
+		if t, has := s.flow.due(); has {
+			due, ok = min(due, t), true
+		}
+	}
+	return due, ok
+}
+
+func (d *dataflow) due() (int64, bool) {
 	due, ok := int64(vec.Never), false
-	if q.flow.merge.Ended() {
+	if d.merge.Ended() {
 		return due, false
 	}
-	for _, n := range q.flow.timed {
+	for _, n := range d.timed {
 		s, has := n.op.(op.Timed).Due()
 		if has && s.Time != vec.Never {
-			if s.Step > 0 || !q.flow.merge.Clocked() {
+			if s.Step > 0 || !d.merge.Clocked() {
 				s.Time++
 			}
 			due, ok = min(due, s.Time), true
 		}
 	}
-	if t, has := q.flow.merge.Queued(); has {
+	if t, has := d.merge.Queued(); has {
 		due, ok = min(due, t+1), true
 	}
 	return due, ok
 }
 
 // WaitingFor returns the input that holds the query's time back, if any does.
-func (q *Query) WaitingFor() *catalog.Object {
-	for _, s := range q.flow.sources {
-		if s.input == q.flow.merge.Waiting() {
-			return s.object
-		}
-	}
-	return nil
-}
+func (q *Query) WaitingFor() *catalog.Object { return q.flow.waitingFor() }
 
 // Size returns how many rows and bytes the query keeps.
 func (q *Query) Size() (rows, bytes int) { return q.flow.size() }

@@ -38,7 +38,7 @@ type sharded struct {
 func (r *Result) shardable(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.ToStream:
-		return n.Keyed && r.options.Cores >= coresWorthSharing(n)
+		return n.Keyed && !plan.LooksUp(n) && r.options.Cores >= coresWorthSharing(n)
 	case *plan.Filter, *plan.Project:
 		return r.shardable(plan.InputsOf(n)[0])
 	}
@@ -188,7 +188,7 @@ type dealer struct {
 func dealingFlow(ctx context.Context, n *plan.ToStream, workers []*worker) *dataflow {
 	scans := scansOf(n)
 	flow := new(dataflow)
-	flow.connect(scans)
+	flow.connect(scans, rankOrigins(scans))
 	d := &dealer{
 		ctx: ctx, workers: workers, sources: flow.sources, pending: vec.Never,
 		tasks: make([]*task, len(workers)), hands: make([]*vec.Batch, len(workers)),

@@ -81,7 +81,7 @@ func rankOrigins(scans []*plan.Scan) []catalog.ID {
 
 // connect gives d its merge and a source for each object that scans read. If
 // none has a time, the clock is a last source.
-func (d *dataflow) connect(scans []*plan.Scan) {
+func (d *dataflow) connect(scans []*plan.Scan, origins []catalog.ID) {
 	for _, scan := range scans {
 		s := d.sourceOf(scan)
 		if s == nil {
@@ -92,7 +92,7 @@ func (d *dataflow) connect(scans []*plan.Scan) {
 		slices.Sort(s.columns)
 		s.columns = slices.Compact(s.columns)
 	}
-	origins, clock := rankOrigins(scans), []catalog.ID{catalog.Arrival}
+	clock := []catalog.ID{catalog.Arrival}
 	if len(origins) == 0 {
 		d.merge = merge.New(clock)
 	} else {
@@ -121,8 +121,11 @@ func (d *dataflow) sourceOf(scan *plan.Scan) *source {
 
 // setClock moves the time of a dataflow that has no other.
 func (d *dataflow) setClock(p Progress) {
-	if last := d.sources[len(d.sources)-1]; last.object == nil {
-		last.input.Advance(p)
+	if n := len(d.sources); n > 0 && d.sources[n-1].object == nil {
+		d.sources[n-1].input.Advance(p)
+	}
+	for _, s := range d.stages {
+		s.flow.setClock(p)
 	}
 }
 

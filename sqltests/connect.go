@@ -63,7 +63,7 @@ func (l *link) startServer() error {
 		return err
 	}
 	o := l.options.engine
-	o.ManualClock, o.Files = true, core.AnyFile()
+	o.ManualClock, o.Files, o.Detached = true, core.AnyFile(), l.options.Init != ""
 	if l.engine, err = core.Open(o); err != nil {
 		_ = listener.Close() // The first error is the one to tell.
 		return err

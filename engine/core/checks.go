@@ -37,7 +37,10 @@ func baseStream(o *catalog.Object) error {
 
 // baseTable fails unless o is a table that users write to.
 func baseTable(o *catalog.Object) error {
-	if o.Kind != catalog.Table {
+	if err := o.Unattached(); err != nil {
+		return err
+	}
+	if o.Written().Kind != catalog.Table {
 		return define.WrongKind(o, catalog.Table)
 	}
 	return owned(o)

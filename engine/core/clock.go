@@ -108,6 +108,7 @@ func (c *Core) advanceClock(target func(now int64) (int64, error)) error {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the server's clock is not manual").
 			WithHint("Start the server with --clock manual.")
 	}
+	defer c.refreshDue()
 	return c.sequence(func(e *journal.Entry) error {
 		to, err := target(e.Clock)
 		if err != nil {
@@ -118,10 +119,7 @@ func (c *Core) advanceClock(target func(now int64) (int64, error)) error {
 				WithDetail("It is %s.", datetime.AppendTimestampTZ(nil, order.Micros(e.Clock), datetime.UTC))
 		}
 		e.Clock, e.Frontiers = to, c.state.AppendIdleMoves(e.Frontiers, to)
-		if c.ticked != nil {
-			close(c.ticked)
-			c.ticked = nil
-		}
+		c.ticked.signal()
 		return nil
 	})
 }
@@ -155,10 +153,7 @@ func (c sourceClock) Sleep(ctx context.Context, until int64) error {
 func (c *Core) nextTick() <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.ticked == nil {
-		c.ticked = make(chan struct{})
-	}
-	return c.ticked
+	return c.ticked.next()
 }
 
 // TimeType returns the type of the time to which a stream can be advanced.

@@ -30,6 +30,9 @@ type Options struct {
 	// ManualClock makes time stand still but for AdvanceClock.
 	ManualClock bool
 	Files       Files
+	// Detached leaves connectors unused: sources are idle, and the tables and caches
+	// that have one start empty and take writes.
+	Detached bool
 	// Data is a folder, on FS if that is set, to take as Log and Store.
 	Data string
 	FS   vfs.FS
@@ -74,7 +77,8 @@ type Core struct {
 	// ddl is held through a whole DDL statement, backfill included, so that the
 	// catalog it was checked against stays. It comes before mu.
 	ddl     chan struct{}
-	sources map[catalog.ID]*source // under ddl
+	sources map[catalog.ID]*source // written under ddl and links.mu
+	links   links
 	writers writers
 
 	mu    sync.Mutex
@@ -84,9 +88,11 @@ type Core struct {
 	owed   int64
 	timer  *time.Timer
 	wakeAt int64
-	// ticked, if a source waits for the manual clock, is closed when that moves.
-	ticked chan struct{}
-	closed bool
+	// ticked is a move of the manual clock, and attempted the end of a try at a cache.
+	ticked, attempted occasion
+	// stalled are the lookups whose cache had no link that could be asked.
+	stalled []*flow.Lookup
+	closed  bool
 }
 
 var errClosed = sqlerr.New(sqlerr.AdminShutdown, "the server is shutting down")
@@ -97,7 +103,7 @@ func Open(o Options) (*Core, error) {
 	if err := c.openStorage(); err != nil {
 		return nil, err
 	}
-	c.files.policy = o.Files
+	c.files.policy, c.links.byID = o.Files, map[catalog.ID]*link{}
 	c.life, c.end = context.WithCancel(context.Background())
 	c.state = flow.New(flow.Config{System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged})
 	if err := c.recoverState(); err != nil {
@@ -170,12 +176,13 @@ func (c *Core) commit(e *journal.Entry) error {
 			return stopped(c.state.Lost())
 		}
 		e = c.blank(e.Clock)
+		c.ask(e)
 		if rows := c.state.TakeUnlogged(); rows != nil {
 			e.Events = append(e.Events, journal.Events{Stream: flow.Rejects.ID, Rows: rows})
 		}
 		// The caller's entry has happened, so this one's failure is not theirs. A
 		// trim is called for again.
-		if e.Trims = c.state.AppendTrims(e.Trims); len(e.Trims)+len(e.Events) == 0 || c.log.Append(e) != nil {
+		if e.Trims = c.state.AppendTrims(e.Trims); len(e.Trims)+len(e.Events)+len(e.Answers) == 0 || c.log.Append(e) != nil {
 			break
 		}
 	}

@@ -33,9 +33,12 @@ func (c *Core) exclusively(ctx context.Context, f func(context.Context) error) e
 	return c.interrupted(f(ctx))
 }
 
-func (c *Core) during(ctx context.Context) (context.Context, func()) {
+func (c *Core) during(ctx context.Context) (context.Context, func()) { return until(ctx, c.life) }
+
+// until returns a context that also ends when life does.
+func until(ctx, life context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(c.life, cancel)
+	stop := context.AfterFunc(life, cancel)
 	return ctx, func() { stop(); cancel() }
 }
 
@@ -80,7 +83,7 @@ func (t *Txn) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env, pa
 func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 	switch s := stmt.(type) {
 	case *cql.CreateRelation:
-		return d.createRelation(s)
+		return d.createRelation(ctx, s)
 	case *cql.CreateAs:
 		return d.createAs(ctx, s)
 	case *cql.CreateSource:
@@ -161,13 +164,13 @@ func (d *definition) find(kind cql.ObjectKind, name cql.ObjectName, ifExists boo
 	return nil, err
 }
 
-func (d *definition) createRelation(s *cql.CreateRelation) error {
-	if s.Kind == cql.CacheObject {
-		return sqlerr.Unsupported("CREATE CACHE", "Keep the reference data in a table.").At(s.Pos())
-	}
+func (d *definition) createRelation(ctx context.Context, s *cql.CreateRelation) error {
 	o, _, err := d.name(s.Create, catalog.KindOf(s.Kind), false)
 	if o == nil {
 		return err
+	}
+	if define.IsOutside(s) {
+		return d.createOutside(ctx, o, s)
 	}
 	if err := define.Relation(o, s, d.options); err != nil {
 		return err
@@ -210,6 +213,9 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 		return err
 	}
 	if err := d.routable(o); err != nil {
+		return err
+	}
+	if err := d.checkAltered(o); err != nil {
 		return err
 	}
 	d.Notices = append(d.Notices, notices...)

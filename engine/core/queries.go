@@ -60,6 +60,9 @@ func (d *definition) createTableAs(ctx context.Context, o *catalog.Object, p *pl
 }
 
 func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) error {
+	if err := d.AwaitLookups(ctx, p); err != nil {
+		return err
+	}
 	snapshot, err := d.txn.Read(p)
 	if err != nil {
 		return err
@@ -147,10 +150,7 @@ func (d *definition) createRunning(ctx context.Context, o *catalog.Object, p *pl
 	}
 	q := d.state.Building() // only the holder of the DDL lock changes it
 	if err = d.catchUp(ctx, q); err == nil {
-		err = d.sequence(func(e *journal.Entry) error {
-			e.Publish = true
-			return nil
-		})
+		err = d.publish(ctx, q)
 	}
 	if err != nil {
 		// If this fails too, the next Begin or the next Open abandons the query.
@@ -168,7 +168,7 @@ const catchUps = 8
 // catchUp runs a new query over its history, and over most of what comes
 // meanwhile, without the lock.
 func (c *Core) catchUp(ctx context.Context, q *flow.Query) error {
-	for range catchUps {
+	for left := catchUps + len(q.Lookups()); left > 0; left-- {
 		var rounds []flow.Round
 		err := c.locked(func() (err error) {
 			rounds, err = q.Missed()
@@ -179,6 +179,11 @@ func (c *Core) catchUp(ctx context.Context, q *flow.Query) error {
 		}
 		if err := q.CatchUp(ctx, rounds); err != nil {
 			return err
+		}
+		if full, err := c.answerAside(ctx, q); err != nil {
+			return err
+		} else if full {
+			left++
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 // and reading it holds nothing up.
 type Snapshot struct {
 	*flow.Pins
+	core    *Core
 	notices []sqlerr.Notice
 }
 
@@ -26,7 +27,7 @@ func (s *Snapshot) Close() { s.Pins = nil }
 // Read pins what a plan scans. Tables show the transaction's own changes.
 func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
 	c, scanned := t.core, flow.Scanned(p)
-	s := &Snapshot{}
+	s := &Snapshot{core: c}
 	var cat *catalog.Catalog
 	var drafted []catalog.ID // tables whose pinned rows already show the transaction's changes
 	err := c.locked(func() (err error) {

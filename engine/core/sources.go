@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/connectors"
 	"github.com/freshet-sql/freshet/connectors/builtin"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/journal"
@@ -16,6 +17,7 @@ type source struct {
 	stream *catalog.Object
 	stop   context.CancelFunc
 	done   chan struct{}
+	health connectors.Health
 }
 
 func (d *definition) createSource(s *cql.CreateSource) error {
@@ -44,22 +46,23 @@ func (d *definition) createSource(s *cql.CreateSource) error {
 	})
 }
 
-// syncSources makes the running sources those of the catalog. One whose stream has
+// syncSources makes the links and the running sources those of the catalog. One whose stream has
 // gained columns starts again. The DDL lock is held.
 func (c *Core) syncSources() {
-	cat, open := c.Catalog(), c.life.Err() == nil
+	c.syncLinks()
+	cat, open := c.Catalog(), c.life.Err() == nil && !c.options.Detached
 	for id, s := range c.sources {
 		if !open || cat.ByID(id) == nil || !writesAs(cat.ByID(s.stream.ID), s.stream) {
 			s.stop()
 			<-s.done
-			delete(c.sources, id)
+			c.setSource(id, nil)
 		}
 	}
 	for _, o := range cat.Objects() {
 		if open && o.Kind == catalog.Source && c.sources[o.ID] == nil {
 			ctx, stop := context.WithCancel(c.life)
 			s := &source{stream: cat.ByID(o.Into), stop: stop, done: make(chan struct{})}
-			c.sources[o.ID] = s
+			c.setSource(o.ID, s)
 			go c.runSource(ctx, o, s)
 		}
 	}
@@ -102,6 +105,7 @@ func (c *Core) runSource(ctx context.Context, o *catalog.Object, s *source) {
 	if failure.Code == sqlerr.SerializationFailure || failure.Code == sqlerr.UndefinedTable {
 		return // DDL overtook it, and is about to stop it
 	}
+	s.health.Note(c.Now(), failure)
 	t := c.NewTxn()
 	t.Reject(o, "stopped", failure.Message, nil)
 	_, _ = t.Commit(ctx) // there is nowhere else to say it

@@ -175,6 +175,7 @@ func (s *Subscription) startQuery(ctx context.Context, p *plan.Plan, env *funcs.
 			return failed
 		}
 		s.cursor, err = c.state.Subscribe(q, s.snapshot, subscriptionBuffer)
+		_ = c.askAgain() // if this fails, the next entry asks
 		c.setTimer()
 		return err
 	})

@@ -27,7 +27,7 @@ const firstSystemID catalog.ID = 12000
 func (c *Core) register(more []SystemRelation) []*catalog.Object {
 	c.system = map[catalog.ID]SystemRelation{}
 	var objects []*catalog.Object
-	for i, r := range slices.Concat(c.statusRelations(), more) {
+	for i, r := range slices.Concat(c.statusRelations(), []SystemRelation{c.connectorsRelation()}, more) {
 		r.object = &catalog.Object{ID: firstSystemID + catalog.ID(i), Schema: r.Schema, Name: r.Name, Kind: catalog.Table, Columns: r.Columns}
 		c.system[r.object.ID], objects = r, append(objects, r.object)
 	}
@@ -84,6 +84,9 @@ func (c *Core) queryRows(cat *catalog.Catalog, out *vec.Chunk) {
 			status = "closed"
 		case q.WaitingFor != nil:
 			waitingFor = types.TextValue(q.WaitingFor.Name)
+			if q.WaitingFor.Kind == catalog.Cache {
+				status, failure = "waiting", c.outage(q.WaitingFor)
+			}
 		}
 		out.Append(types.TextValue(o.Name), timeValue(q.Progress.Time), waitingFor,
 			types.IntValue(int64(q.Rows)), types.IntValue(int64(q.Bytes)),

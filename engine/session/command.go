@@ -28,6 +28,12 @@ func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 		return p.advance(stmt)
 	case *cql.Replay:
 		return p.replay(ctx, stmt)
+	case *cql.RefreshTable:
+		table, err := s.core.Catalog().Resolve(stmt.Table)
+		if err != nil {
+			return err
+		}
+		return s.core.Refresh(ctx, table)
 	case *cql.CloseStream:
 		stream, err := s.core.Catalog().Resolve(stmt.Stream)
 		if err != nil {

@@ -28,7 +28,10 @@ type loader struct {
 
 // newLoader takes no names to mean all the columns.
 func newLoader(target *catalog.Object, names []cql.Ident, o planner.Options) (*loader, error) {
-	if target.Kind != catalog.Table && target.Kind != catalog.Stream || target.Query != nil || target.System() {
+	if err := target.Unattached(); err != nil {
+		return nil, err
+	}
+	if target = target.Written(); target.Kind != catalog.Table && target.Kind != catalog.Stream || target.Query != nil || target.System() {
 		return nil, sqlerr.New(sqlerr.WrongObjectType, "cannot copy to %s", define.Describe(target)).
 			WithHint("Write to a table, or to a stream that is not derived from others.")
 	}

@@ -91,6 +91,9 @@ func (p *Portal) once(ctx context.Context, planned *plan.Plan) (*oneShot, error)
 }
 
 func (p *Portal) onceOn(ctx context.Context, planned *plan.Plan, cores int) (*oneShot, error) {
+	if err := p.session.core.AwaitLookups(ctx, planned); err != nil {
+		return nil, err
+	}
 	snapshot, err := p.session.pin(planned)
 	if err != nil {
 		return nil, err

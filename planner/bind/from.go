@@ -175,7 +175,9 @@ func (b *binder) read(object *catalog.Object, names []string, t *table, alias *c
 		}
 		return src
 	case catalog.Cache:
-		unsupported(pos, "reading a cache", "Keep the data in a table, and join to that.")
+		scan := b.scan(object, names, pos)
+		scan.Pos = append(slices.Clip(b.path), pos)[0]
+		return aliased(result{relation: relation{node: scan}, cols: scan.Cols}, t, alias)
 	}
 	panic(failure{sqlerr.New(sqlerr.WrongObjectType, "%q has no rows to read", object.Name).
 		WithHint("Select from the stream that it reads or writes.").At(pos)})

@@ -32,7 +32,8 @@ func Modify(s cql.Statement, o Options) (w *Write, err error) {
 // destination finds the table, or for an INSERT the stream, that a statement writes.
 func (b *binder) destination(name cql.ObjectName, verb string) *catalog.Object {
 	object, _ := b.lookup(name)
-	switch {
+	check(object.Unattached(), name.Pos())
+	switch object = object.Written(); {
 	case object.Kind == catalog.Table, object.Kind == catalog.Stream && verb == inserting:
 		return object
 	case object.Kind == catalog.Stream:

@@ -77,6 +77,8 @@ func describe(n plan.Node) (string, details) {
 		return streamJoin(n)
 	case *plan.Match:
 		return match(n)
+	case *plan.CacheLookup:
+		return "Lookup cache " + n.Cache.Name, d.with("Key", expr.Join(n.Keys)).with("Columns", names(n.Cols))
 	case *plan.Sample:
 		return sample(n.Spec), d.ordering(n.Partition, nil)
 	case *plan.Aggregate:

@@ -18,6 +18,8 @@ func state(n plan.Node, strategy plan.Strategy) string {
 		what, limit = streamJoinState(n)
 	case *plan.Match:
 		what, limit = matchState(n)
+	case *plan.CacheLookup:
+		return "the events that wait for an answer"
 	case *plan.Sample:
 		what, limit = sampleState(n.Spec)
 	default:

@@ -86,6 +86,8 @@ type Scan struct {
 	// Position orders scans as the query's text does, with views written out.
 	// Of two events at one time, that of the later scan goes first.
 	Position int
+	// Pos is where the statement names a cache, or the view that reads it.
+	Pos int
 	// Aside is set for a stream or a view that does not count for the query's time.
 	// Its rows go in the order of the log, and Time has the times of its events.
 	Aside bool

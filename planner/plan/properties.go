@@ -21,7 +21,7 @@ func AppendOnly(n Node) bool {
 		return n.Emit != Net
 	case *Window:
 		return n.Spec.Kind == windows.Unbounded
-	case *Values, *Filter, *Project, *Expand, *Union, *Running:
+	case *Values, *Filter, *Project, *Expand, *Union, *Running, *CacheLookup:
 		return inputs()
 	case *Join:
 		return n.Probe || (n.Kind == Inner || n.Kind == Semi) && inputs()

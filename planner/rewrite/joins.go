@@ -86,6 +86,7 @@ func (p pusher) orderJoins(n *plan.Join, above []*expr.Expr) plan.Node {
 	if i := slices.IndexFunc(parts, plan.Grows); p.once && i > 0 {
 		parts = slices.Concat(parts[i:i+1], parts[:i], parts[i+1:])
 	}
+	parts = cachesLast(parts)
 	tree := parts[0]
 	for parts = parts[1:]; len(parts) > 0; {
 		next := nextPart(setOf(tree.Columns()), parts, conds)

@@ -72,6 +72,9 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 // needed. It reports whether n still does anything.
 func pruneAdded(n plan.Node, needed columnSet) bool {
 	switch n := n.(type) {
+	case *plan.CacheLookup:
+		n.Ordinals = keepAt(n.Ordinals, n.Cols, needed)
+		n.Cols, n.Found = needed.only(n.Cols), optional(n.Found, needed)
 	case *plan.Expand:
 		n.Ordinality = optional(n.Ordinality, needed)
 	case *plan.Bounds:

@@ -29,6 +29,9 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 		return err
 	}
 	p.Root = pusher{once: !p.Continuous}.push(p.Root, nil)
+	if err := lookUpCaches(p); err != nil {
+		return err
+	}
 	plan.Walk(p.Root, dropInstant)
 	plan.Walk(p.Root, noteKeys)
 	for range 2 { // dropping columns lets projections merge, which drops more

@@ -124,7 +124,7 @@ func eventNumbers(p *plan.Plan, n plan.Node) []plan.Column {
 			return eventNumbers(p, n.Left)
 		}
 		return append(eventNumbers(p, n.Left), eventNumbers(p, n.Right)...)
-	case *plan.Filter, *plan.Bounds, *plan.Expand, *plan.Over, *plan.Running:
+	case *plan.Filter, *plan.Bounds, *plan.Expand, *plan.Over, *plan.Running, *plan.CacheLookup:
 		return eventNumbers(p, plan.InputsOf(n)[0])
 	}
 	return nil

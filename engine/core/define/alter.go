@@ -37,6 +37,11 @@ func Skipping(err *sqlerr.Error) sqlerr.Notice {
 }
 
 func alter(cat *catalog.Catalog, o *catalog.Object, action cql.AlterAction, po planner.Options) error {
+	if o.Attached() || o.Detached {
+		if err := alterOutside(o, action); err != nil {
+			return err
+		}
+	}
 	switch a := action.(type) {
 	case *cql.Rename:
 		if a.Column.Name != "" {
@@ -121,8 +126,9 @@ func renameColumn(o *catalog.Object, a *cql.Rename) error {
 }
 
 func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
+	outside := o.Attached() || o.Detached
 	for _, option := range options {
-		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || o.Kind == catalog.Source {
+		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || outside && option.Name == "connector" || o.Kind == catalog.Source {
 			return sqlerr.Unsupported("changing option "+option.Name, "It is fixed when the "+o.Kind.String()+" is created.").
 				At(option.Pos())
 		}
@@ -133,13 +139,15 @@ func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
 			o.Options = append(o.Options, option)
 		case i >= 0:
 			o.Options = slices.Delete(o.Options, i, i+1)
-		default:
+		case !outside:
 			if err := Known([]cql.Option{option}, streamOptions...); err != nil {
 				return err
 			}
 		}
 	}
 	switch {
+	case outside:
+		return nil // its connector checks them
 	case o.Query != nil:
 		o.Query = new(*o.Query)
 		return queryOptions(o)

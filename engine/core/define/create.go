@@ -155,7 +155,7 @@ func columnRefs(e cql.Expr, visit func(ref *cql.ColumnRef, name string)) {
 }
 
 func addKey(o *catalog.Object, c cql.Constraint) error {
-	if o.Kind != catalog.Table {
+	if o.Kind == catalog.Stream {
 		return sqlerr.Unsupported(string(c.Kind)+" on a stream",
 			"For the latest event of each key, read the stream with [PARTITION BY key ROWS 1].").At(c.Pos())
 	}

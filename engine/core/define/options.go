@@ -184,7 +184,7 @@ func History(o cql.Option) (catalog.History, error) {
 
 func tableOptions(t *catalog.Object) error {
 	if i := find(t.Options, "connector"); i >= 0 {
-		return sqlerr.Unsupported("a table with a connector", "Load it with COPY, or with INSERT ... SELECT * FROM read_file(...).").
+		return sqlerr.Unsupported("a connector for a table that has rows of its own", "Write CREATE TABLE name [(columns)] WITH (connector = ...), with no AS.").
 			At(t.Options[i].Pos())
 	}
 	if i := find(t.Options, "time"); i >= 0 {

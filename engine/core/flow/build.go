@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core/history"
+	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/table"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/funcs"
@@ -21,15 +22,17 @@ import (
 // Both may happen on another goroutine while entries are applied; the result is
 // the same as if they had happened at the end.
 type build struct {
-	pins   *Pins // nil once it has run over them
-	missed []Round
-	pushes []pushed
-	clock  exec.Progress
+	pins    *Pins // nil once it has run over them
+	missed  []Round
+	pushes  []pushed
+	answers []journal.Answer
+	clock   exec.Progress
 }
 
 // Round is one visit that a query has missed.
 type Round struct {
 	pushes   []pushed
+	answers  []journal.Answer
 	progress []*exec.Progress // by input; nil if it has no time
 	clock    exec.Progress
 }
@@ -52,6 +55,7 @@ func (s *State) noteRound(q *Query) {
 			r.progress[i] = new(kept(s.progress(n)))
 		}
 	}
+	r.answers, q.build.answers = q.build.answers, nil
 	q.build.missed, q.build.pushes = append(q.build.missed, r), nil
 }
 
@@ -196,6 +200,9 @@ func (q *Query) CatchUp(ctx context.Context, rounds []Round) (err error) {
 }
 
 func (q *Query) runRound(r Round) {
+	for _, a := range r.answers {
+		q.release(a)
+	}
 	for _, p := range r.pushes {
 		q.run.Push(p.input, p.rows)
 	}

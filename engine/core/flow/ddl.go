@@ -71,9 +71,9 @@ func (s *State) define(d journal.Define) {
 	switch {
 	case n != nil:
 		alter(n, d)
-	case o.Kind == catalog.Table:
+	case o.Kind == catalog.Table || o.Detached:
 		if n = s.newNode(o); d.Rows != nil {
-			n.rows.Add(d.Rows, 0, d.Rows.N)
+			n.rows.Change(&vec.Chunk{}, d.Rows)
 		}
 	case o.Kind == catalog.Stream:
 		n = s.newNode(o)

@@ -27,6 +27,7 @@ type Query struct {
 	// to note what the query has missed.
 	build *build
 
+	lookups  []*Lookup
 	progress exec.Progress
 	due      int64
 	err      *sqlerr.Error
@@ -224,6 +225,7 @@ func (s *State) attach(q *Query) {
 	if q.clocked {
 		s.clocked = append(s.clocked, q)
 	}
+	s.attachLookups(q)
 	s.serial++
 	q.serial = s.serial
 	deepen(q)
@@ -256,6 +258,7 @@ func (s *State) detach(q *Query) {
 	}
 	s.disconnect(q)
 	s.clocked = without(s.clocked, q)
+	s.lookups = slices.DeleteFunc(s.lookups, func(l *Lookup) bool { return l.query == q })
 	if q.dirty {
 		heap.Remove(&s.dirty, slices.Index(s.dirty, q))
 		q.dirty = false

@@ -91,7 +91,7 @@ func (s *State) swap(q *Query, afresh bool) {
 		s.failReaders(n, q.err)
 	case seamless && o.Kind != catalog.Stream:
 		step := s.swapStep(old, q)
-		lost, gained := difference(oldRows.Contents(), n.rows.Contents())
+		lost, gained := Difference(oldRows.Contents(), n.rows.Contents())
 		s.deliverRows(n, lost, step, -1)
 		s.deliverRows(n, gained, step, 1)
 	case seamless && o.Query == oldQuery:
@@ -116,8 +116,8 @@ func (n *node) takeHistory(from *node, turn int64) error {
 	return nil
 }
 
-// difference returns the rows that only before has, and those that only after has.
-func difference(before, after *vec.Chunk) (lost, gained *vec.Chunk) {
+// Difference returns the rows that only before has, and those that only after has.
+func Difference(before, after *vec.Chunk) (lost, gained *vec.Chunk) {
 	left, gained := state.NewBag(before.Types()), vec.NewChunk(after.Types())
 	left.Add(before, 0, before.N)
 	for i := range after.N {
@@ -149,7 +149,7 @@ func (s *State) emitDifference(old, q *Query) {
 	if before == nil || after == nil {
 		return
 	}
-	lost, gained := difference(before, after)
+	lost, gained := Difference(before, after)
 	out := vec.NewBatch(n.object.Types())
 	add := func(op string, rows *vec.Chunk) {
 		if rows = sorted(q, rows); root.Op.Used() {

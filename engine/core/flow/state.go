@@ -52,6 +52,7 @@ type State struct {
 	dirty      agenda
 	serial     int
 	building   *Query
+	lookups    []*Lookup
 
 	idling, aging []*node // streams with an idle_timeout, and with a retention by time
 	grown         []*node // streams that may have outgrown their retention
@@ -123,6 +124,9 @@ func (s *State) Apply(e *journal.Entry) {
 		return
 	}
 	s.noteDone(e.Done)
+	for _, a := range e.Answers {
+		s.applyAnswer(a)
+	}
 	s.part++
 	for _, f := range e.Frontiers {
 		s.moveFrontier(f)

@@ -18,6 +18,7 @@ type Entry struct {
 	// Changes are together one step.
 	Changes   []Change
 	Events    []Events
+	Answers   []Answer
 	Frontiers []Frontier
 	Closes    []catalog.ID
 	Trims     []Trim
@@ -51,6 +52,18 @@ type Events struct {
 	Times []int64
 	// Staged, in place of rows, names a file of the Store that holds a list of Events.
 	Staged string
+}
+
+// Answer releases the first events that wait at one of a query's cache lookups.
+type Answer struct {
+	// Query is a view or a derived stream. With Building, it is the one under way.
+	Query    catalog.ID
+	Building bool
+	// Lookup counts the query's lookups, each after those that feed it.
+	Lookup, Events int
+	// Rows has a row for each distinct key of those events, in order of first
+	// appearance, laid out as plan.AnswerTypes says.
+	Rows *vec.Chunk
 }
 
 // Frontier moves a stream's frontier forward to Time.

@@ -13,6 +13,7 @@ var nodes = []plan.Node{
 	&plan.Aggregate{},
 	&plan.Apply{},
 	&plan.Bounds{},
+	&plan.CacheLookup{},
 	&plan.Expand{},
 	&plan.Filter{},
 	&plan.Join{},
