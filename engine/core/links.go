@@ -55,13 +55,15 @@ func (c *Core) newLink(o *catalog.Object) *link {
 	return l
 }
 
-// work runs f on a goroutine, unless the link has closed.
-func (l *link) work(f func()) {
+// work runs f on a goroutine, and reports false if the link has closed.
+func (l *link) work(f func()) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.life.Err() == nil {
+	open := l.life.Err() == nil
+	if open {
 		l.workers.Go(f)
 	}
+	return open
 }
 
 // close must be called without the engine's lock, which workers take.

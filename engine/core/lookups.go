@@ -40,8 +40,9 @@ func (c *Core) ask(e *journal.Entry) {
 		if b := link.cache.Find(q.Keys, q.Rows, e.Clock); b.Complete() {
 			c.state.Answer(e, l, q.Rows, link.cache.Rows(b))
 		} else {
-			l.Asked = true
-			link.work(func() { c.fetch(link, l, q.Rows, b) })
+			if l.Asked = true; !link.work(func() { c.fetch(link, l, q.Rows, b) }) {
+				c.stalled = append(c.stalled, l)
+			}
 		}
 	}
 }
@@ -160,10 +161,10 @@ func (c *Core) answerAside(ctx context.Context, q *flow.Query) (full bool, err e
 // handovers bounds how often a new stream tries to take the place of an old one.
 const handovers = 64
 
-// publish adds a query that has caught up. A stream takes the place of another only
+// takeOn publishes a query that has caught up. A stream takes the place of another only
 // at a moment when no event waits for a cache in either, or else that event would
 // come out twice or never.
-func (c *Core) publish(ctx context.Context, q *flow.Query) error {
+func (c *Core) takeOn(ctx context.Context, q *flow.Query) error {
 	busy := sqlerr.New(sqlerr.ObjectInUse, "the stream cannot be replaced while events wait for a cache").
 		WithHint("Try again once freshet.connectors shows that none is waiting.")
 	for range handovers {

@@ -153,7 +153,7 @@ func (d *definition) createRunning(ctx context.Context, o *catalog.Object, p *pl
 	}
 	q := d.state.Building() // only the holder of the DDL lock changes it
 	if err = d.catchUp(ctx, q); err == nil {
-		err = d.publish(ctx, q)
+		err = d.takeOn(ctx, q)
 	}
 	if err != nil {
 		// If this fails too, the next Begin or the next Open abandons the query.

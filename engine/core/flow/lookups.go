@@ -55,26 +55,24 @@ func (s *State) Unasked() *Lookup {
 // those that feed it.
 func (s *State) Upstream(objects []*catalog.Object) []*Lookup {
 	var found []*Lookup
-	seen := map[*node]bool{}
-	var visit func(*node)
-	visit = func(n *node) {
-		if n == nil || n.query == nil || n.query.err != nil || seen[n] {
-			return
-		}
-		seen[n] = true
-		for _, input := range n.query.inputs {
-			visit(input)
-		}
-		found = append(found, n.query.lookups...)
-	}
+	feeding := map[*node]bool{}
 	for _, o := range objects {
-		visit(s.nodes[o.ID])
-		if o.ID == Rejects.ID {
-			for _, l := range s.lookups {
-				visit(s.nodes[l.query.out.object.ID])
+		if n := s.nodes[o.ID]; n != nil {
+			feeding[n] = true
+			for q := range n.feeders {
+				upstream(q, feeding)
 			}
 		}
 	}
+	for _, l := range s.lookups {
+		q := l.query
+		// Any query may write to freshet.rejects.
+		feeds := feeding[q.out] || feeding[s.nodes[Rejects.ID]] || slices.ContainsFunc(q.targets, func(n *node) bool { return feeding[n] })
+		if feeds && q.build == nil && q.err == nil {
+			found = append(found, l)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Lookup) int { return a.query.compare(b.query) })
 	return found
 }
 

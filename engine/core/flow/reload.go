@@ -22,6 +22,9 @@ func (s *State) ReloadQueries() error {
 			return err
 		}
 		q.plan, q.run = p, run
+		for i, stage := range run.Stages() {
+			q.lookups[i].Stage = stage
+		}
 	}
 	return nil
 }
