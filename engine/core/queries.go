@@ -95,7 +95,7 @@ func (d *definition) createView(o *catalog.Object) error {
 			if err == nil && dependant.Running() {
 				err = d.startable(dependant, p)
 			}
-			if err == nil && dependant.Kind == catalog.Stream && flow.LooksUp(p) {
+			if err == nil && dependant.Kind == catalog.Stream && plan.LooksUp(p.Root) {
 				err = sqlerr.Unsupported("replacing a view under a stream that looks up in a cache", "Replace the stream itself, or drop it first.")
 			}
 			if err != nil {

@@ -31,6 +31,9 @@ func (n *CacheLookup) Inputs() []*Node { return []*Node{&n.Input} }
 // Exprs implements Node.
 func (n *CacheLookup) Exprs() []**expr.Expr { return places{}.list(n.Keys) }
 
+// LooksUp reports whether n, or a node beneath it, asks a cache.
+func LooksUp(n Node) bool { return Has(n, func(*CacheLookup) bool { return true }) }
+
 // The columns of a cache's answers, which have a row for each key. The log holds them.
 const (
 	// AnswerFound says whether there is a row.

@@ -7,7 +7,6 @@ import (
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/vec"
-	"github.com/freshet-sql/freshet/planner/plan"
 )
 
 // Lookup is a place in a query where events wait for a cache. Until the query has
@@ -123,16 +122,6 @@ func (q *Query) release(a journal.Answer) {
 	l := q.lookups[a.Lookup]
 	l.Answer(a.Events, a.Rows)
 	l.Released += int64(a.Events)
-}
-
-// LooksUp reports whether a plan asks a cache.
-func LooksUp(p *plan.Plan) (found bool) {
-	plan.Walk(p.Root, func(n plan.Node) bool {
-		_, ok := n.(*plan.CacheLookup)
-		found = found || ok
-		return !found
-	})
-	return found
 }
 
 // Replaced returns the lookups of the query whose place q will take, and whether that
