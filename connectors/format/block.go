@@ -28,7 +28,7 @@ type block struct {
 	fault    *fault // follows the rows
 	done     chan struct{}
 
-	room       int // the most rows that the data can hold
+	room       int // the most rows that the vectors can hold
 	stride     int // the rows to try in the next run
 	shortest   int // of the lines so far
 	starts     [maxStride + 1]int32
@@ -36,9 +36,11 @@ type block struct {
 	unkept     [maxStride]int64 // takes the words of fields that are not kept
 	extra      int              // lines so far on which no row starts
 	text, held []byte
+	members    members
 }
 
-// gap says that extra lines on which no row starts come before a row.
+// gap says that extra lines on which no row starts come before a row. They are
+// fewer than none if rows share lines.
 type gap struct{ row, extra int }
 
 // column is where one field's values go.
@@ -50,6 +52,12 @@ type column struct {
 	out   *vec.Vector // nil if the field is not kept
 	types.Field
 	Column
+
+	// filledBy is the number of the last JSON object that had a member for the field,
+	// and folded says whether its name was not quite the field's.
+	filledBy int64
+	folded   bool
+	absent   []int32 // the rows whose objects had none
 }
 
 func newBlock(fields []types.Field, o *Options) *block {
@@ -62,6 +70,9 @@ func newBlock(fields []types.Field, o *Options) *block {
 			c.out = b.rows.Cols[i]
 		}
 		c.choosePath(o)
+	}
+	if o.Kind == JSON {
+		b.members.index(b.columns)
 	}
 	return b
 }
@@ -78,7 +89,7 @@ func (b *block) skipLines(row, lines int) {
 	b.extra += lines
 	if n := len(b.gaps); n > 0 && b.gaps[n-1].row == row {
 		b.gaps[n-1].extra = b.extra
-	} else if lines > 0 {
+	} else if lines != 0 {
 		b.gaps = append(b.gaps, gap{row, b.extra})
 	}
 }
@@ -91,37 +102,72 @@ func (b *block) parse() {
 		}
 		b.done <- struct{}{}
 	}()
-	b.reset()
-	if b.kind == Binary {
+	switch {
+	case b.kind == JSON:
+		b.clear(0)
+		b.parseObjects()
+	case b.kind == Binary:
+		b.clear(b.mostRows() + 1)
 		b.parseTuples()
-	} else if len(b.data) > 0 {
-		b.parseLines()
+	default:
+		if b.clear(b.mostRows() + 1); len(b.data) > 0 {
+			b.parseLines()
+		}
 	}
-	n := b.rows.N
-	for _, v := range b.rows.Cols {
-		v.Words, v.Nulls = v.Words[:min(n, len(v.Words))], v.Nulls[:min(n, len(v.Nulls))]
-	}
-	b.lines = n + b.extra
+	b.trim()
+	b.lines = b.rows.N + b.extra
 	if b.tooLong {
 		b.fault = &fault{err: errLongLine, line: b.lines}
 	}
 }
 
-// reset makes room for as many rows as the data can hold.
-func (b *block) reset() {
+// mostRows returns how many rows the data can hold, in a format of COPY.
+func (b *block) mostRows() int {
 	most := len(b.data) / max(len(b.columns), 1)
 	if b.kind == Binary {
-		most /= 4
-	} else {
-		most = min(most, bytes.Count(b.data, []byte{b.eol}))
+		return most / 4
 	}
-	b.room = most + 1
+	return min(most, bytes.Count(b.data, []byte{b.eol}))
+}
+
+// clear drops the rows, and makes room for some.
+func (b *block) clear(room int) {
+	b.room = room
 	for i := range b.columns {
 		if c := &b.columns[i]; c.out != nil {
-			c.words = c.out.Fresh(b.room)
+			c.words, c.absent = c.out.Fresh(room), c.absent[:0]
 		}
 	}
 	b.rows.N, b.extra, b.gaps, b.rejected, b.fault = 0, 0, b.gaps[:0], b.rejected[:0], nil
+}
+
+// makeRoom makes room for more rows.
+func (b *block) makeRoom(more int) {
+	if b.rows.N+more > b.room {
+		b.grow(b.rows.N + max(more, maxStride))
+	}
+}
+
+func (b *block) grow(room int) {
+	// A few bytes of JSON stand for a whole row of nulls.
+	if b.kind == JSON && room*len(b.o.Keep) > MaxLine {
+		panic(sqlerr.New(sqlerr.ProgramLimitExceeded, "too many JSON objects at once for %d columns", len(b.o.Keep)))
+	}
+	b.room = room
+	for i := range b.columns {
+		if c := &b.columns[i]; c.out != nil {
+			c.out.Extend(room)
+			c.words = c.out.Words
+		}
+	}
+}
+
+// trim gives the vectors the length of the rows, which leaves no room.
+func (b *block) trim() {
+	b.room = b.rows.N
+	for _, v := range b.rows.Cols {
+		v.Words, v.Nulls = v.Words[:min(b.room, len(v.Words))], v.Nulls[:min(b.room, len(v.Nulls))]
+	}
 }
 
 func (c *column) set(row int, v types.Value) {

@@ -37,6 +37,9 @@ type cutter struct {
 	// Where the search for a row's end resumes, so that a long row costs linear time.
 	scanned int
 	quoted  bool
+	nesting nesting
+	// inValue and inArray say what spread JSON has begun and not ended.
+	inValue, inArray bool
 }
 
 // cut gives b the next rows of the input.
@@ -47,7 +50,7 @@ func (c *cutter) cut(b *block) {
 		return
 	}
 	c.size = min(max(2*c.size, firstBlockSize), blockSize)
-	c.scanned, c.quoted = 0, false
+	c.scanned, c.quoted, c.nesting, c.inValue = 0, false, nesting{}, false
 	b.data = append(b.data, c.rest...)
 	end := 0
 	for end == 0 && !c.ended {
@@ -59,7 +62,9 @@ func (c *cutter) cut(b *block) {
 		end, c.ended = c.wholeRows(b.data), err != nil
 		if errors.Is(err, io.EOF) {
 			b.data = c.terminated(b.data, end)
-			end = len(b.data)
+			if end = len(b.data); c.inArray {
+				b.readErr = errOpenArray
+			}
 		} else {
 			b.readErr = err
 		}
@@ -106,6 +111,9 @@ func (c *cutter) terminated(data []byte, end int) []byte {
 func (c *cutter) wholeRows(data []byte) int {
 	if c.kind == Binary {
 		return wholeTuples(data, !c.started)
+	}
+	if c.kind == JSON {
+		return c.wholeObjects(data)
 	}
 	if c.eol == 0 && !c.findLineBreak(data) {
 		return 0

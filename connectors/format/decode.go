@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,9 +40,7 @@ type Decoder struct {
 // o.Background is set, it reads r only during Next.
 func NewDecoder(r io.Reader, fields []types.Field, o Options) *Decoder {
 	if o.Keep == nil {
-		for i := range fields {
-			o.Keep = append(o.Keep, i)
-		}
+		o.Keep = everyField(fields)
 	}
 	d := &Decoder{o: o, fields: fields, linesBefore: o.LinesBefore, blocks: make([]*block, 1)}
 	d.cutter = cutter{r: r, syntax: newSyntax(&o), fill: o.ReadAhead}
@@ -49,6 +48,14 @@ func NewDecoder(r io.Reader, fields []types.Field, o Options) *Decoder {
 		d.blocks = make([]*block, min(2*runtime.GOMAXPROCS(0), maxBlocks))
 	}
 	return d
+}
+
+func everyField(fields []types.Field) []int {
+	all := make([]int, len(fields))
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
 
 // Next returns some rows, or nil after the last. They are good until the next
@@ -71,6 +78,18 @@ func (d *Decoder) Next() (*vec.Chunk, error) {
 // Line returns the line on which row i of the last chunk starts, counted from 1.
 // In the binary format it is the row's number.
 func (d *Decoder) Line(i int) int64 { return d.linesBefore + int64(d.current.lineOf(d.lo+i)) + 1 }
+
+// Absent appends the rows of the last chunk whose objects had no member for one of its
+// columns, and which hold a null in it.
+func (d *Decoder) Absent(dst []int32, column int) []int32 {
+	absent := d.current.columns[d.o.Keep[column]].absent
+	from, _ := slices.BinarySearch(absent, int32(d.lo))
+	to, _ := slices.BinarySearch(absent, int32(d.hi))
+	for _, row := range absent[from:to] {
+		dst = append(dst, row-int32(d.lo))
+	}
+	return dst
+}
 
 // take makes the next block current.
 func (d *Decoder) take() {

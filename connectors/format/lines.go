@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/types"
 )
@@ -111,10 +112,16 @@ func (b *block) parseRow(start int) int {
 
 // store parses f, which starts at start, as the value of c in a row.
 func (b *block) store(c *column, row, start int, f *field) (err error) {
+	if c.out == nil {
+		return nil
+	}
+	if b.o.Recode != nil && !utf8.Valid(f.text) {
+		if text, ok := b.o.Recode(f.text); ok {
+			f.text = text
+		}
+	}
 	v := types.Null
 	switch {
-	case c.out == nil:
-		return nil
 	case b.isNull(c, start, f):
 	case c.Parse != nil:
 		v, err = c.Parse(b.held, f.text)

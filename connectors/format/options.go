@@ -1,5 +1,5 @@
 // Package format turns bytes into rows and rows into bytes, in the text, csv and
-// binary formats of PostgreSQL's COPY, and writes JSON Lines. It follows the
+// binary formats of PostgreSQL's COPY, and as JSON objects. It follows the
 // options that it is given and guesses nothing. It is not API.
 package format
 
@@ -12,7 +12,7 @@ import (
 // Kind names a format.
 type Kind uint8
 
-// The formats. JSON is JSON Lines, and can only be written.
+// The formats. JSON is an object for each row, whose members are found by name.
 const (
 	Text Kind = iota
 	CSV
@@ -55,6 +55,12 @@ type Options struct {
 	Loose bool
 	// Trim, with Loose, drops the spaces around fields.
 	Trim bool
+	// Layout is that of JSON.
+	Layout Layout
+	// Stranger, if set, gives the error for a JSON member that has no column.
+	Stranger func(name string) error
+	// Recode, if set, is given text that is not UTF-8, and may return it as UTF-8.
+	Recode func(text []byte) ([]byte, bool)
 	// Reject, if set, is given each row that does not decode, and decoding goes on.
 	Reject func(BadRow)
 	// ReadAhead fills several buffers before delivering the first, and parses
@@ -68,6 +74,9 @@ type Options struct {
 // Column holds the options of one field.
 type Column struct {
 	ForceQuote, ForceNull, ForceNotNull bool
+	// Member is the field's name in JSON, if that is not its own. A member's name may
+	// also differ from it in case, and have spaces for underscores.
+	Member string
 	// Parse, if set, stands in for types.Parse. A decoder may skip it for a value
 	// written as PostgreSQL or ISO 8601 would, unless AlwaysParse is set. It is
 	// called on several goroutines at once.
@@ -87,6 +96,9 @@ type BadRow struct {
 func Defaults(k Kind) Options {
 	if k == CSV {
 		return Options{Kind: k, Delimiter: ',', Quote: '"', Escape: '"'}
+	}
+	if k == JSON {
+		return Options{Kind: k}
 	}
 	return Options{Kind: k, Delimiter: '\t', Null: `\N`}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
 )
 
@@ -19,7 +20,7 @@ type window [48]byte
 
 func (w *window) word(at int) uint64 { return binary.LittleEndian.Uint64(w[at&31:]) }
 
-// path says how to try to read a field.
+// path says how to try to read a field. Numbers follow text, and dates follow numbers.
 type path uint8
 
 const (
@@ -185,10 +186,15 @@ func quickFloat(w *window) (int64, int) {
 // quickField reads the field at start. It returns its word and its length, which is
 // 0 if it declines.
 func (b *block) quickField(c *column, start int) (int64, int) {
-	w := (*window)(b.data[start:cap(b.data)])
-	switch c.path {
-	case textPath, skipPath:
+	if c.path == textPath || c.path == skipPath {
 		return b.quickText(c, start)
+	}
+	return c.quickWord((*window)(b.data[start:cap(b.data)]), b.o.Time.Zone)
+}
+
+// quickWord is quickField for numbers, dates and times.
+func (c *column) quickWord(w *window, zone *datetime.Zone) (int64, int) {
+	switch c.path {
 	case integerPath:
 		if value, n := quickInteger(w); value <= c.quick.limit && value >= -c.quick.limit {
 			return value, n
@@ -211,7 +217,7 @@ func (b *block) quickField(c *column, start int) (int64, int) {
 		}
 	case zonedPath:
 		if local, n := c.quick.timestamp(w); n > 0 {
-			return inZone(w, local, n, b.o.Time.Zone)
+			return inZone(w, local, n, zone)
 		}
 	}
 	return 0, 0

@@ -24,12 +24,16 @@ type syntax struct {
 	loose, trimmed bool
 	eol            byte // the last byte of every line, or 0 until that is known
 	crlf           bool
+	layout         Layout
 }
 
 func newSyntax(o *Options) syntax {
 	s := syntax{kind: o.Kind, delimiter: o.Delimiter, quote: o.Quote, escape: o.Escape, loose: o.Loose, trimmed: o.Trim}
-	if o.Kind == Text {
+	switch o.Kind {
+	case Text:
 		s.quote = '\\'
+	case JSON:
+		s.eol, s.layout = '\n', o.Layout
 	}
 	return s
 }
