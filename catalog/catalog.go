@@ -113,7 +113,7 @@ func (c *Catalog) Resolve(name cql.ObjectName) (*Object, error) {
 func (c *Catalog) Names() []string {
 	var names []string
 	for _, o := range c.objects {
-		if o.Schema != Public {
+		if o.Schema != Public && o.Schema != "pg_catalog" {
 			names = append(names, o.Schema+"."+o.Name)
 		} else if o.Routine == nil {
 			names = append(names, o.Name)

@@ -90,8 +90,9 @@ func (c *conn) serve() {
 
 // connection returns what other sessions may see of c, and do to it.
 func (c *conn) connection() *session.Connection {
-	address, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // A pipe has none.
-	return &session.Connection{Client: address, Cancel: c.work.interrupt, Terminate: func() { c.end(errShutdown) }}
+	from, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // A pipe has neither.
+	to, _ := netip.ParseAddrPort(c.socket.LocalAddr().String())
+	return &session.Connection{Client: from, Server: to, Cancel: c.work.interrupt, Terminate: func() { c.end(errShutdown) }}
 }
 
 // wake makes blocked reads and writes return.

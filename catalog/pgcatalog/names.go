@@ -81,6 +81,34 @@ func (l *Listing) Visible(class catalogfn.Class, oid int64) bool {
 	return class != catalogfn.Function || l.routines().byOID[oid].schema() != informationSchema
 }
 
+// Identify says what an object, or a relation's column, is and where.
+func (l *Listing) Identify(class catalogfn.Class, oid, column int64) (catalogfn.Identity, bool) {
+	name, exists := l.Name(class, oid)
+	id := catalogfn.Identity{Type: string(class), Text: name}
+	switch {
+	case !exists:
+	case bare(class):
+		id.Name, id.Text = cql.QuoteIdent(name), cql.QuoteIdent(name)
+	case class == catalogfn.Type:
+		id.Schema = systemSchema
+	case class == catalogfn.Relation:
+		id.Type, id.Schema, id.Name = "index", catalog.Public, name
+		if o := l.object(oid); o != nil {
+			id.Type, id.Schema, id.Name = pick(relationKind(o) == "v", "view", "table"), o.Schema, cql.QuoteIdent(o.Name)
+		}
+		id.Text = id.Schema + "." + id.Name
+		columns := l.Columns(oid)
+		if exists = column >= 0 && column <= int64(len(columns)); exists && column > 0 {
+			id.Type, id.Text = id.Type+" column", id.Text+"."+cql.QuoteIdent(columns[column-1])
+		}
+	default:
+		r := l.routines().byOID[oid]
+		id.Type = map[string]string{functionKind: "function", windowKind: "function", aggregateKind: "aggregate", operatorKind: "operator"}[r.kind]
+		id.Schema, id.Text = r.schema(), r.schema()+"."+name
+	}
+	return id, exists
+}
+
 // Find returns the oid of the object that has a name.
 func (l *Listing) Find(class catalogfn.Class, name string) (int64, error) {
 	oid, code := oidOf(fixed[class], name), sqlerr.UndefinedObject

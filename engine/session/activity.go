@@ -12,7 +12,7 @@ import (
 
 // Connection is what other sessions may see of a client's connection, and do to it.
 type Connection struct {
-	Client netip.AddrPort
+	Client, Server netip.AddrPort
 	// Cancel ends the statement that is running, and Terminate the connection. Any
 	// goroutine may call them.
 	Cancel, Terminate func()
@@ -22,7 +22,8 @@ type Connection struct {
 func (s *Session) join(c *Connection) {
 	if c != nil {
 		s.activity = s.core.Activity().Join(catalogfn.Backend{
-			PID: s.pid, User: s.user, Client: c.Client, Start: s.core.Now() / 1000, Cancel: c.Cancel, Terminate: c.Terminate,
+			PID: s.pid, User: s.user, Client: c.Client, Server: c.Server, Start: s.core.Now() / 1000,
+			Cancel: c.Cancel, Terminate: c.Terminate,
 		})
 	}
 }

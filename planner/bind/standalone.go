@@ -11,8 +11,18 @@ import (
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
+// informationDomains are the types that information_schema's domains stand for.
+var informationDomains = map[string]types.Type{
+	"sql_identifier": types.Name, "character_data": types.Varchar, "yes_or_no": types.Varchar,
+	"cardinal_number": types.Int4, "time_stamp": types.TimestampTZ,
+}
+
 // Type resolves a type's name.
 func Type(name *cql.TypeName) (types.Type, error) {
+	if t, ok := informationDomains[name.Name]; ok && name.Schema == "information_schema" {
+		t.Array = name.Array
+		return t, nil
+	}
 	if name.Schema != "" && name.Schema != "pg_catalog" {
 		return types.Unknown, sqlerr.New(sqlerr.UndefinedObject, "type %q does not exist", name.Schema+"."+name.Name).At(name.Pos())
 	}

@@ -35,6 +35,7 @@ func registerAbsent(r *funcs.Registry) {
 	constant(r, "pg_index_column_has_property", args{types.RegClass, integer, text}, boolean, no)
 
 	none := funcs.Rows(func(*funcs.Site, []types.Value, *vec.Chunk) error { return nil })
+	r.Set("pg_listening_channels", nil, text, none)
 	relid := types.Field{Name: "relid", Type: types.RegClass}
 	r.Table("pg_partition_ancestors", args{types.RegClass}, []types.Field{relid}, none)
 	r.Table("pg_partition_tree", args{types.RegClass}, []types.Field{

@@ -34,6 +34,7 @@ type Catalog interface {
 	Name(class Class, oid int64) (string, bool)
 	Find(class Class, name string) (int64, error)
 	Visible(class Class, oid int64) bool
+	Identify(class Class, oid, column int64) (Identity, bool)
 
 	Columns(relation int64) []string
 	Comment(relation, column int64) string
@@ -55,9 +56,13 @@ type Catalog interface {
 // without the defaults.
 type Routine struct{ Definition, Arguments, Identity, Result string }
 
+// Identity is what pg_identify_object says. Text names the object beyond doubt.
+type Identity struct{ Type, Schema, Name, Text string }
+
 // Session is what these functions need of funcs.Env.Session.
 type Session interface {
 	User() string
+	PID() int32
 	Catalog() Catalog
 	Settings() []Setting
 	Prepared() []Prepared

@@ -1,11 +1,14 @@
 package catalogfn
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/keyword"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // RegClasses has the class that each reg type names.
@@ -14,7 +17,28 @@ var RegClasses = map[types.Kind]Class{
 	types.KindRegRole: Role, types.KindRegProcedure: Procedure, types.KindRegOperator: Operator,
 }
 
+// tableClasses has the class that each table of pg_catalog lists.
+var tableClasses = map[string]Class{
+	"pg_class": Relation, "pg_type": Type, "pg_proc": Procedure, "pg_operator": Operator, "pg_namespace": Schema, "pg_authid": Role,
+	"pg_database": Database, "pg_tablespace": Tablespace, "pg_language": Language, "pg_collation": Collation,
+}
+
+// identityRow says what an object is, given the oid of its table, its own, and a column's number or 0.
+func identityRow(s Session, in []types.Value, out *vec.Chunk) error {
+	c := s.Catalog()
+	table, _ := c.Name(Relation, in[0].Word)
+	class := tableClasses[table]
+	if class == "" {
+		return sqlerr.Unsupported("identifying an object of "+cmp.Or(table, "this class"), "Join to the catalog by oid.")
+	}
+	id, exists := c.Identify(class, in[1].Word, in[2].Word)
+	out.Append(str(id.Type), optionalText(id.Schema), optionalText(id.Name), types.Value{Null: !exists, Bytes: []byte(id.Text)})
+	return nil
+}
+
 func registerNames(r *funcs.Registry) {
+	r.Table("pg_identify_object", args{oid, oid, integer}, fields(text, "type", "schema", "name", "identity"), sessionRows(identityRow)).
+		Is(funcs.Stable)
 	for kind := range RegClasses {
 		t := types.Type{Kind: kind}
 		ask(r, "to_"+t.Name(), args{text}, t, func(c Catalog, in []types.Value) (int64, error) {
@@ -43,8 +67,7 @@ func registerNames(r *funcs.Registry) {
 	})
 	askText(r, "col_description", args{oid, integer}, func(c Catalog, in []types.Value) string { return c.Comment(in[0].Word, in[1].Word) })
 	askText(r, "obj_description", args{oid, types.Name}, func(c Catalog, in []types.Value) string {
-		class := map[string]Class{"pg_class": Relation, "pg_proc": Function}[in[1].Text()]
-		if _, exists := c.Name(class, in[0].Word); !exists {
+		if _, exists := c.Name(tableClasses[in[1].Text()], in[0].Word); !exists {
 			return ""
 		}
 		return c.Comment(in[0].Word, 0)

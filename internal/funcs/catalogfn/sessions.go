@@ -34,7 +34,7 @@ type Cursor struct {
 type Backend struct {
 	PID                                            int32
 	User, Application, State, Query                string
-	Client                                         netip.AddrPort
+	Client, Server                                 netip.AddrPort
 	Start, TransactionStart, QueryStart, StateTime int64
 	// Cancel ends the statement that it is running, and Terminate the session.
 	Cancel, Terminate func()
@@ -77,6 +77,13 @@ func registerSessions(r *funcs.Registry) {
 	r.Func("pg_terminate_backend", args{integer}, boolean, signal(func(b Backend) { b.Terminate() })).Is(funcs.Volatile)
 	r.Func("pg_postmaster_start_time", nil, types.TimestampTZ,
 		withSession(func(s Session, _ []types.Value) (int64, error) { return s.Started(), nil })).Is(funcs.Stable)
+	for end, of := range map[string]func(Backend) netip.AddrPort{
+		"client": func(b Backend) netip.AddrPort { return b.Client },
+		"server": func(b Backend) netip.AddrPort { return b.Server },
+	} {
+		r.Func("inet_"+end+"_addr", nil, text, own(func(b Backend) types.Value { return host(of(b)) })).Is(funcs.Stable)
+		r.Func("inet_"+end+"_port", nil, integer, own(func(b Backend) types.Value { return port(of(b)) })).Is(funcs.Stable)
+	}
 	r.Func("pg_sleep", args{types.Float8}, types.Void, funcs.Try1(sleep)).Is(funcs.Volatile)
 }
 
@@ -84,6 +91,24 @@ var str = types.TextValue
 
 func optionalText(s string) types.Value { return types.Value{Null: s == "", Bytes: []byte(s)} }
 func optionalWord(n int64) types.Value  { return types.Value{Null: n == 0, Word: n} }
+
+func port(a netip.AddrPort) types.Value { return optionalWord(int64(a.Port())) }
+
+func host(a netip.AddrPort) types.Value {
+	return types.Value{Null: !a.IsValid(), Bytes: a.Addr().Unmap().AppendTo(nil)}
+}
+
+// own adapts a function of the caller's connection. Without one the result is null.
+func own(f func(Backend) types.Value) funcs.Impl {
+	return withSession(func(s Session, _ []types.Value) (types.Value, error) {
+		for _, b := range s.Backends() {
+			if b.PID == s.PID() {
+				return f(b), nil
+			}
+		}
+		return types.Null, nil
+	})
+}
 
 func settingRows(s Session, _ []types.Value, out *vec.Chunk) error {
 	for _, v := range s.Settings() {
@@ -124,11 +149,7 @@ func activityRows(s Session, in []types.Value, out *vec.Chunk) error {
 		if !controls(s, b) {
 			b = Backend{PID: b.PID, User: b.User, Application: b.Application, Query: "<insufficient privilege>"}
 		}
-		address := types.Null
-		if b.Client.IsValid() {
-			address = str(b.Client.Addr().Unmap().String())
-		}
-		out.Append(types.IntValue(int64(b.PID)), optionalWord(int64(b.Client.Port())), str(b.User), str(b.Application), address,
+		out.Append(types.IntValue(int64(b.PID)), port(b.Client), str(b.User), str(b.Application), host(b.Client),
 			optionalText(b.State), str(b.Query),
 			optionalWord(b.Start), optionalWord(b.TransactionStart), optionalWord(b.QueryStart), optionalWord(b.StateTime))
 	}
