@@ -16,7 +16,11 @@ func (c *Catalog) Definition(o *Object) string {
 	case o.Routing != nil:
 		return c.routerDefinition(o)
 	case o.Kind == Source:
-		return text + " INTO " + cql.QuoteIdent(c.ByID(o.Into).Name) + withOptions(o.Options)
+		text += " INTO " + cql.QuoteIdent(c.ByID(o.Into).Name) + withOptions(o.Options)
+		if r := o.Reading; r != nil && r.Body != nil {
+			text += " AS " + c.text(r.Body, r.Refs)
+		}
+		return text
 	case o.Query == nil:
 		return text + " (" + strings.Join(o.elements(), ", ") + ")" + withOptions(o.Options)
 	}

@@ -55,6 +55,10 @@ type Object struct {
 	Detached bool
 	// Into is the stream that a source feeds.
 	Into ID
+	// Reading is set for a source.
+	Reading *Reading
+	// Paused is set for a source or a sink that is to do nothing for now.
+	Paused bool
 	// File is set for the passing object of a read_file or a read_stream.
 	File *File
 	// Timing is set for a stream.
@@ -116,6 +120,17 @@ const (
 	NoLimit = math.MaxInt64
 	ByClock = -1
 )
+
+// Reading says how a source makes events of messages.
+type Reading struct {
+	// Zone is the creator's time zone.
+	Zone string
+	// Body, if set, selects from the messages, and Refs fixes the routines that it calls.
+	Body *cql.Query
+	Refs map[string]Ref
+	// Columns are those of the stream that Body's columns fill.
+	Columns []int
+}
 
 // File says where the rows of a file are, and how to read them.
 type File struct {
@@ -237,6 +252,9 @@ func (o *Object) Column(name string) int {
 func (o *Object) Needs(id ID) bool {
 	if o.Routine != nil {
 		return Names(o.Routine.Refs, id)
+	}
+	if o.Reading != nil && Names(o.Reading.Refs, id) {
+		return true
 	}
 	if o.Query == nil {
 		return o.Kind == Source && o.Into == id

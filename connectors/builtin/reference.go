@@ -21,7 +21,7 @@ import (
 )
 
 // Resolver says where a path leads, if it may be used.
-type Resolver = func(path string) (string, error)
+type Resolver = option.Resolver
 
 var tables = map[string]func(*option.Set, Resolver) connectors.Table{
 	"file":     file.NewTable,

@@ -65,6 +65,8 @@ func (c *Core) connectorState(o *catalog.Object) (string, connectors.Status) {
 	switch {
 	case c.options.Detached:
 		return "detached", status
+	case o.Paused:
+		return "paused", status
 	case status.Failing:
 		return "failing", status
 	}

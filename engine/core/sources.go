@@ -52,14 +52,14 @@ func (c *Core) syncSources() {
 	c.syncLinks()
 	cat, open := c.Catalog(), c.life.Err() == nil && !c.options.Detached
 	for id, s := range c.sources {
-		if !open || cat.ByID(id) == nil || !writesAs(cat.ByID(s.stream.ID), s.stream) {
+		if !open || cat.ByID(id) == nil || cat.ByID(id).Paused || !writesAs(cat.ByID(s.stream.ID), s.stream) {
 			s.stop()
 			<-s.done
 			c.setSource(id, nil)
 		}
 	}
 	for _, o := range cat.Objects() {
-		if open && o.Kind == catalog.Source && c.sources[o.ID] == nil {
+		if open && o.Kind == catalog.Source && !o.Paused && c.sources[o.ID] == nil {
 			ctx, stop := context.WithCancel(c.life)
 			s := &source{stream: cat.ByID(o.Into), stop: stop, done: make(chan struct{})}
 			c.setSource(o.ID, s)

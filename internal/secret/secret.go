@@ -10,7 +10,7 @@ import (
 // Mask stands in place of a secret.
 const Mask = "********"
 
-const names = `(?:password|passwd|secret|token|authorization|api_?key)`
+const names = `(?:password|passwd|secret|token|authorization|api_?key|tls_key|credentials)`
 
 var (
 	secretName = regexp.MustCompile(`(?i)` + names + `$`)

@@ -73,8 +73,13 @@ func alter(cat *catalog.Catalog, o *catalog.Object, action cql.AlterAction, po p
 			options = append(options, cql.Option{Loc: name.Loc, Name: name.Name})
 		}
 		return changeOptions(o, options, false)
+	case *cql.SetPaused:
+		if o.Kind == catalog.Source || o.Kind == catalog.Sink {
+			o.Paused = a.Paused
+			return nil
+		}
 	}
-	return sqlerr.Unsupported("pausing a "+o.Kind.String(), "Drop it, and create it again later.")
+	return sqlerr.New(sqlerr.WrongObjectType, "%s %q cannot be paused or resumed", o.Kind, o.Name).WithHint("Only sources and sinks can.")
 }
 
 func written(o *catalog.Object) error {
