@@ -183,6 +183,9 @@ func (d *dataflow) due() (int64, bool) {
 // WaitingFor returns the input that holds the query's time back, if any does.
 func (q *Query) WaitingFor() *catalog.Object { return q.flow.waitingFor() }
 
+// Queued returns how many rows have come in and wait, for another input or for a cache.
+func (q *Query) Queued() int { return q.flow.queued() }
+
 // Size returns how many rows and bytes the query keeps.
 func (q *Query) Size() (rows, bytes int) { return q.flow.size() }
 

@@ -159,6 +159,15 @@ func (s *Stage) advance() {
 	}
 }
 
+func (d *dataflow) queued() int {
+	rows, _ := d.merge.Size()
+	for _, s := range d.stages {
+		waiting, _ := s.queue.Size()
+		rows += waiting + s.flow.queued()
+	}
+	return rows
+}
+
 // waitingFor returns the input or the cache that holds a dataflow back, if any does.
 func (d *dataflow) waitingFor() *catalog.Object {
 	for _, s := range d.stages {

@@ -135,6 +135,9 @@ func stopped(cause error) error {
 		WithHint("The last write may or may not have happened. Mend the disk, and restart the server.")
 }
 
+// Health returns why statements fail until the server is restarted, or nil.
+func (c *Core) Health() error { return c.locked(func() error { return nil }) }
+
 // locked runs f with the state to itself, and returns once what f saw is durable.
 func (c *Core) locked(f func() error) error {
 	var owed int64

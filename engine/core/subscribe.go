@@ -30,6 +30,7 @@ type Subscription struct {
 	cursor  *flow.Cursor
 	columns []types.Field
 	notices []sqlerr.Notice
+	events  bool
 
 	snapshot bool
 	history  catalog.History
@@ -66,6 +67,10 @@ func (c *Core) subject(stmt *cql.Subscribe, o planner.Options) (subject, error) 
 	return subject{plan: p}, err
 }
 
+func (s subject) isStream() bool {
+	return s.stream != nil || s.plan.Root.(*plan.ToStream).Emit != plan.Net
+}
+
 func (s subject) columns() []types.Field {
 	fields := []types.Field{{Name: "seq", Type: types.Int8}, {Name: "time"}, {Name: "op", Type: types.Text}}
 	if s.stream != nil {
@@ -98,7 +103,7 @@ func (c *Core) Subscribe(ctx context.Context, stmt *cql.Subscribe, env *funcs.En
 	if err != nil {
 		return nil, err
 	}
-	s := &Subscription{core: c, columns: what.columns(), snapshot: true, after: -1, left: math.MaxInt64, timeout: noTimeout}
+	s := &Subscription{core: c, columns: what.columns(), events: what.isStream(), snapshot: true, after: -1, left: math.MaxInt64, timeout: noTimeout}
 	if err := s.configure(stmt.Options, what); err != nil {
 		return nil, err
 	}
@@ -183,6 +188,9 @@ func (s *Subscription) startQuery(ctx context.Context, p *plan.Plan, env *funcs.
 
 // Columns returns seq, time and op, and then the columns of what is followed.
 func (s *Subscription) Columns() []types.Field { return s.columns }
+
+// Events reports whether the rows are a stream's events, and not the changes of a result.
+func (s *Subscription) Events() bool { return s.events }
 
 // Notices returns what the subscriber should be told at the start.
 func (s *Subscription) Notices() []sqlerr.Notice { return s.notices }

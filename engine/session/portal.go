@@ -153,6 +153,9 @@ func (p *Portal) Live() bool {
 	return live || p.subscription != nil
 }
 
+// Changes reports whether the rows are the changes of a result that SUBSCRIBE follows.
+func (p *Portal) Changes() bool { return p.subscription != nil && !p.subscription.Events() }
+
 // Last says that a Sync comes next. Outside a transaction block the statement then
 // commits before it ends, so its tag can leave out the rows that came too late.
 func (p *Portal) Last() { p.last = true }

@@ -137,6 +137,7 @@ func (s *State) push(r reader, b *vec.Batch) {
 		q.build.push(r.input, b)
 	default:
 		defer s.contain(q)
+		q.out.traffic.In += int64(b.N)
 		q.run.Push(r.input, b)
 	}
 	s.mark(q)

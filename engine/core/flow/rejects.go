@@ -82,6 +82,7 @@ func (s *State) TakeUnlogged() *vec.Chunk {
 }
 
 func (s *State) addRejects(rows *vec.Chunk) {
+	s.countRejects(rows)
 	stamped := vec.Chunk{Cols: append([]*vec.Vector(nil), rows.Cols...), N: rows.N}
 	stamped.Cols[0] = vec.Repeat(types.TimestampTZ, types.IntValue(order.Micros(s.clock)), rows.N)
 	s.addArrivals(s.nodes[Rejects.ID], &stamped)

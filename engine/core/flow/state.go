@@ -57,6 +57,7 @@ type State struct {
 	idling, aging []*node // streams with an idle_timeout, and with a retention by time
 	grown         []*node // streams that may have outgrown their retention
 
+	rejected       map[catalog.ID]int64 // how many rows of freshet.rejects have named each object
 	rejects, spare *vec.Chunk
 	unlogged       *vec.Chunk // the rejects of subscriptions
 
@@ -85,6 +86,7 @@ type node struct {
 	readers []reader
 	cursors []*Cursor
 	grown   bool
+	traffic Traffic
 }
 
 // reader is one input of a query.
@@ -96,7 +98,7 @@ type reader struct {
 // New returns the state before the first entry.
 func New(c Config) *State {
 	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1, done: map[string]bool{}}
-	s.catalog = new(catalog.Catalog).With(c.System...)
+	s.catalog, s.rejected = new(catalog.Catalog).With(c.System...), map[catalog.ID]int64{}
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
 	s.define(journal.Define{Object: Rejects})
 	return s
@@ -240,6 +242,7 @@ func (s *State) grow(n *node) {
 }
 
 func (s *State) deliver(n *node, b *vec.Batch) {
+	n.traffic.Out += int64(b.N)
 	for _, r := range n.readers {
 		s.push(r, b)
 	}
