@@ -24,12 +24,14 @@ type Catalog struct {
 	named    map[qualified]*Object
 	routines map[string][]*Object
 	lastID   ID
+	roles    *Roles
 }
 
 type qualified struct{ schema, name string }
 
-func newCatalog(objects []*Object, lastID ID) *Catalog {
-	c := &Catalog{objects: objects, named: make(map[qualified]*Object, len(objects)), routines: map[string][]*Object{}, lastID: lastID}
+// holding returns a catalog that has other objects.
+func (c *Catalog) holding(objects []*Object, lastID ID) *Catalog {
+	c = &Catalog{objects: objects, named: make(map[qualified]*Object, len(objects)), routines: map[string][]*Object{}, lastID: lastID, roles: c.roles}
 	for _, o := range objects {
 		if o.Routine != nil {
 			c.routines[o.Name] = append(c.routines[o.Name], o)
@@ -51,13 +53,13 @@ func (c *Catalog) With(objects ...*Object) *Catalog {
 			all = slices.Insert(all, i, o)
 		}
 	}
-	return newCatalog(all, c.lastID)
+	return c.holding(all, c.lastID)
 }
 
 // Without returns a catalog that lacks the given objects.
 func (c *Catalog) Without(ids ...ID) *Catalog {
 	gone := func(o *Object) bool { return slices.Contains(ids, o.ID) }
-	return newCatalog(slices.DeleteFunc(slices.Clone(c.objects), gone), c.lastID)
+	return c.holding(slices.DeleteFunc(slices.Clone(c.objects), gone), c.lastID)
 }
 
 func search(objects []*Object, id ID) (int, bool) {
@@ -68,7 +70,7 @@ func search(objects []*Object, id ID) (int, bool) {
 func (c *Catalog) NextID() ID { return max(c.lastID+1, FirstUserID) }
 
 // Reserving returns a catalog in which no new object gets an ID below next.
-func (c *Catalog) Reserving(next ID) *Catalog { return newCatalog(c.objects, max(c.lastID, next-1)) }
+func (c *Catalog) Reserving(next ID) *Catalog { return c.holding(c.objects, max(c.lastID, next-1)) }
 
 // Objects returns every object, oldest first. The caller must not change the list.
 func (c *Catalog) Objects() []*Object { return c.objects }

@@ -49,6 +49,8 @@ type Object struct {
 	// Options are the WITH options as they were written.
 	Options []cql.Option
 	Comment string
+	// Owner is read with OwnerID.
+	Owner RoleID
 	// Policy is set for a stream.
 	Policy *Policy
 	// Detached is set for a table or a cache that takes writes and never uses its connector.

@@ -162,7 +162,7 @@ type Alter struct {
 }
 
 // AlterAction is a [*Rename], [*AddColumn], [*AddConstraint], [*SetOptions],
-// [*ResetOptions] or [*SetPaused].
+// [*ResetOptions], [*SetPaused] or [*SetOwner].
 type AlterAction interface {
 	Node
 	alterAction()
@@ -200,7 +200,7 @@ type ResetOptions struct {
 	Names []Ident
 }
 
-// SetPaused is PAUSE or RESUME, of a source or a sink.
+// SetPaused is PAUSE or RESUME, of a source or a sink, or RESUME of a continuous query.
 type SetPaused struct {
 	Loc
 	Paused bool

@@ -99,7 +99,7 @@ func TestErrors(t *testing.T) {
 		{"CREATE FUNCTION f() RETURNS int AS $$ BEGIN END $$ LANGUAGE ‸plpgsql", "0A000", "RETURN"},
 
 		{"‸VACUUM t", "0A000", "VACUUM is not supported"},
-		{"‸GRANT ALL ON t TO u", "0A000", "GRANT"},
+		{"GRANT ALL ON t TO u ‸WITH GRANT OPTION", "0A000", "GRANT OPTION"},
 		{"‸CREATE TRIGGER g", "0A000", "CREATE ROUTER"},
 		{"‸DROP SCHEMA s", "0A000", "public"},
 		{"‸REFRESH MATERIALIZED VIEW v", "0A000", "always up to date"},

@@ -19,6 +19,9 @@ func (p *parser) objectRef(kind ObjectKind) ObjectRef {
 
 func (p *parser) drop() Statement {
 	s := &Drop{Loc: p.take()}
+	if p.atRoleKind() {
+		return p.dropRole(s.Loc)
+	}
 	if s.Kind = p.objectKind(s.Loc, "DROP"); s.Kind == IndexObject {
 		p.accept("concurrently")
 	}
@@ -30,13 +33,24 @@ func (p *parser) drop() Statement {
 
 func (p *parser) alter() Statement {
 	s := &Alter{Loc: p.take()}
+	if p.atRoleKind() {
+		return p.alterRole(s.Loc)
+	}
+	if p.accept("default", "privileges") {
+		return p.defaultPrivileges(s.Loc)
+	}
 	s.Kind = p.objectKind(s.Loc, "ALTER")
 	s.IfExists = p.acceptSeq("if", "exists")
 	s.Object = p.objectRef(s.Kind)
 	switch {
 	case p.is("rename"):
 		s.Actions = []AlterAction{p.rename()}
-	case (s.Kind == SourceObject || s.Kind == SinkObject) && p.isAny("pause", "resume"):
+	case p.isSeq("owner", "to"):
+		owner := &SetOwner{Loc: p.take()}
+		p.next()
+		owner.Role, s.Actions = p.roleName(), []AlterAction{owner}
+	case (s.Kind == SourceObject || s.Kind == SinkObject) && p.isAny("pause", "resume"),
+		(s.Kind == MaterializedViewObject || s.Kind == StreamObject || s.Kind == RouterObject) && p.is("resume"):
 		s.Actions = []AlterAction{&SetPaused{Loc: p.loc(), Paused: p.takeText() == "pause"}}
 	default:
 		s.Actions = commaList(p, p.alterAction)
@@ -76,7 +90,7 @@ func (p *parser) alterAction() AlterAction {
 	}
 	switch p.tok.key {
 	case "owner":
-		p.unsupported(loc, "ALTER ... OWNER", noRoles)
+		p.unsupported(loc, "OWNER among other changes", "Write ALTER ... OWNER TO role as a statement of its own.")
 	case "drop", "alter", "set", "enable", "disable", "validate", "attach", "detach", "inherit", "no", "cluster", "replica", "force":
 		p.unsupported(loc, "this form of ALTER ... "+spell(p.tok.key), recreate)
 	}

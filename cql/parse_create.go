@@ -24,6 +24,9 @@ func (p *parser) objectKind(loc Loc, verb string) ObjectKind {
 
 func (p *parser) create() Statement {
 	loc := p.take()
+	if p.atRoleKind() {
+		return p.createRole(loc)
+	}
 	c := Create{OrReplace: p.accept("or", "replace")}
 	if p.acceptAny("global", "local") && !p.isAny("temporary", "temp") {
 		p.fail("TEMPORARY")

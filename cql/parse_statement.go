@@ -17,7 +17,7 @@ var statements = map[string]func(*parser) Statement{
 	"prepare": (*parser).prepare, "execute": (*parser).execute, "deallocate": (*parser).deallocate,
 	"declare": (*parser).declare, "fetch": (*parser).fetch, "move": (*parser).fetch, "close": (*parser).closeStatement,
 	"unlisten": (*parser).unlisten, "advance": (*parser).advance, "refresh": (*parser).refresh, "replay": (*parser).replay,
-	"checkpoint": (*parser).checkpoint, "backup": (*parser).backup,
+	"checkpoint": (*parser).checkpoint, "backup": (*parser).backup, "grant": (*parser).grant, "revoke": (*parser).grant,
 }
 
 func (p *parser) statement() Statement {

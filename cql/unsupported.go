@@ -3,7 +3,8 @@ package cql
 // Hints for what PostgreSQL has and Freshet lacks.
 const (
 	noXML         = "Freshet has no XML type. Use jsonb."
-	noRoles       = "Users and their rights are part of the server's configuration."
+	noPolicies    = "Put the rows that a role may see in a view, and GRANT SELECT on that."
+	noOwned       = "Use ALTER ... OWNER TO or DROP for each object. DROP ROLE revokes its privileges."
 	noMaintenance = "Freshet needs no such maintenance."
 	noNotify      = "Insert into a stream, and read it with SUBSCRIBE."
 	noProcedures  = "Send the statements one by one. CREATE FUNCTION takes an SQL expression."
@@ -20,7 +21,7 @@ const (
 
 // missingStatements is keyed by a statement's first word.
 var missingStatements = map[string]string{
-	"grant": noRoles, "revoke": noRoles, "reassign": noRoles, "security": noRoles,
+	"reassign": noOwned, "security": noPolicies,
 	"vacuum": noMaintenance, "analyze": noMaintenance, "analyse": noMaintenance, "reindex": noMaintenance,
 	"cluster": noMaintenance,
 	"listen":  noNotify, "notify": noNotify, "do": noProcedures, "call": noProcedures,
@@ -31,7 +32,7 @@ var missingStatements = map[string]string{
 
 // missingObjects is keyed by the word after CREATE, ALTER, DROP or COMMENT ON.
 var missingObjects = map[string]string{
-	"role": noRoles, "user": noRoles, "group": noRoles, "policy": noRoles, "owned": noRoles,
+	"policy": noPolicies, "owned": noOwned,
 	"schema": noSchemas, "database": noSchemas, "tablespace": noSchemas,
 	"trigger": noTriggers, "rule": noTriggers, "event": noTriggers, "constraint": noTriggers,
 	"type": noTypes, "domain": noTypes, "sequence": noSequences,
@@ -39,7 +40,7 @@ var missingObjects = map[string]string{
 	"foreign": noForeignData, "server": noForeignData, "subscription": noForeignData,
 	"extension": noExtensions, "language": noExtensions, "operator": noExtensions, "cast": noExtensions,
 	"collation": noExtensions, "conversion": noExtensions, "transform": noExtensions, "access": noExtensions,
-	"text": noExtensions, "statistics": noMaintenance, "default": noRoles,
+	"text": noExtensions, "statistics": noMaintenance,
 	"publication": "Send changes out with CREATE SINK.",
 	"system":      "The server is configured by its flags.",
 	"recursive":   "Write the WITH clause in the view's query.",

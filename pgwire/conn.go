@@ -50,9 +50,10 @@ type conn struct {
 	out  output
 	work work
 
-	pid     int32
-	secret  [4]byte
-	session *session.Session
+	encrypted bool
+	pid       int32
+	secret    [4]byte
+	session   *session.Session
 	// idle is set from a ReadyForQuery until the next message.
 	idle bool
 	// skipping is set from an error in the extended protocol until Sync.
@@ -90,9 +91,8 @@ func (c *conn) serve() {
 
 // connection returns what other sessions may see of c, and do to it.
 func (c *conn) connection() *session.Connection {
-	from, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // A pipe has neither.
-	to, _ := netip.ParseAddrPort(c.socket.LocalAddr().String())
-	return &session.Connection{Client: from, Server: to, Cancel: c.work.interrupt, Terminate: func() { c.end(errShutdown) }}
+	to, _ := netip.ParseAddrPort(c.socket.LocalAddr().String()) // A pipe has none.
+	return &session.Connection{Client: c.client(), Server: to, Cancel: c.work.interrupt, Terminate: func() { c.end(errShutdown) }}
 }
 
 // wake makes blocked reads and writes return.

@@ -9,15 +9,18 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"net"
-	"net/netip"
 	"sync"
 	"time"
 
+	"github.com/xdg-go/scram"
+
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
@@ -37,15 +40,18 @@ type Options struct {
 	Log *slog.Logger
 	// MaxConnections limits the sessions. Zero means 1,000.
 	MaxConnections int
-	// StartupTimeout limits the wait for a new client to say who it is. Zero
-	// means 10 seconds.
+	// StartupTimeout limits the wait for a new client to say who it is and to
+	// prove it. Zero means 10 seconds.
 	StartupTimeout time.Duration
+	// TLS, if set, is offered to all clients and required of those on other machines.
+	TLS *tls.Config
 }
 
 // Server serves one engine to the clients of one listener.
 type Server struct {
 	core     *core.Core
 	options  Options
+	binding  scram.ChannelBinding
 	listener net.Listener
 	life     context.Context
 	end      context.CancelCauseFunc
@@ -56,25 +62,12 @@ type Server struct {
 	lastPID int32
 }
 
-// Listen opens a TCP listener. It refuses an address that other machines could
-// reach, because the server admits clients without a password.
+// Listen opens a TCP listener.
 func Listen(address string) (net.Listener, error) {
-	if err := checkLoopback(address); err != nil {
-		return nil, err
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return nil, fmt.Errorf("cannot listen on %q: expected a host and a port, such as 127.0.0.1:5433", address)
 	}
 	return new(net.ListenConfig).Listen(context.Background(), "tcp", address)
-}
-
-func checkLoopback(address string) error {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return fmt.Errorf("cannot listen on %q: expected a host and a port, such as 127.0.0.1:5433", address)
-	}
-	if ip, err := netip.ParseAddr(host); host == "localhost" || err == nil && ip.IsLoopback() {
-		return nil
-	}
-	return fmt.Errorf("will not listen on %q: this version has no passwords, so anyone who reached it could read and change all data; "+
-		"listen on a loopback address such as 127.0.0.1:%s, and use an SSH tunnel from other machines", address, port)
 }
 
 // Start serves c to the clients of l until Close.
@@ -82,7 +75,7 @@ func Start(c *core.Core, l net.Listener, o Options) *Server {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	o.MaxConnections = cmp.Or(o.MaxConnections, defaultMaxConnections)
 	o.StartupTimeout = cmp.Or(o.StartupTimeout, defaultStartupTimeout)
-	s := &Server{core: c, options: o, listener: l, conns: map[int32]*conn{}}
+	s := &Server{core: c, options: o, binding: bindingOf(o.TLS), listener: l, conns: map[int32]*conn{}}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.running.Go(s.accept)
 	return s
@@ -90,7 +83,7 @@ func Start(c *core.Core, l net.Listener, o Options) *Server {
 
 // URL returns what a client connects to.
 func (s *Server) URL() string {
-	return fmt.Sprintf("postgres://%s@%s/%s", userName, s.listener.Addr(), databaseName)
+	return fmt.Sprintf("postgres://%s@%s/%[1]s", catalog.Database, s.listener.Addr())
 }
 
 // Close closes the listener, cancels running statements, rolls back open

@@ -12,17 +12,6 @@ import (
 
 const stream = "CREATE STREAM s (v integer)"
 
-func TestOnlyLoopback(t *testing.T) {
-	for address, allowed := range map[string]bool{
-		"127.0.0.1:0": true, "[::1]:0": true, "localhost:0": true,
-		":0": false, "0.0.0.0:0": false, "[::]:0": false, "127.0.0.1": false,
-	} {
-		if err := checkLoopback(address); (err == nil) != allowed {
-			t.Errorf("%s: %v", address, err)
-		}
-	}
-}
-
 func TestStartupRefused(t *testing.T) {
 	s := startServer(t, Options{})
 	for _, c := range []struct {

@@ -17,9 +17,6 @@ import (
 )
 
 const (
-	userName     = "freshet"
-	databaseName = "freshet"
-
 	// A start-up packet begins with a protocol version, or with one of these.
 	cancelCode = 1234<<16 | 5678
 	sslCode    = 1234<<16 | 5679
@@ -36,16 +33,21 @@ var errStartupLayout = sqlerr.New(sqlerr.ProtocolViolation, "invalid startup pac
 // startup opens the session. It returns io.EOF for a connection that came only
 // to cancel another's statement.
 func (c *conn) startup() error {
-	c.in.setDeadline(time.Now().Add(c.server.options.StartupTimeout))
-	defer c.in.setDeadline(time.Time{})
-	declined := map[uint32]bool{}
+	timeout := time.AfterFunc(c.server.options.StartupTimeout, func() { c.end(errGone) })
+	defer timeout.Stop()
+	asked := map[uint32]bool{}
 	for {
 		code, body, err := c.readStartup()
 		switch {
 		case err != nil:
 			return err
-		case (code == sslCode || code == gssCode) && !declined[code]:
-			declined[code] = true
+		case code == sslCode && !asked[code] && c.server.options.TLS != nil:
+			asked[sslCode], asked[gssCode] = true, true
+			if err := c.encrypt(); err != nil {
+				return err
+			}
+		case (code == sslCode || code == gssCode) && !asked[code]:
+			asked[code] = true
 			c.out.buf = append(c.out.buf, 'N')
 			c.out.flush()
 		case code == cancelCode:
@@ -100,7 +102,10 @@ func (c *conn) open(version uint32, body []byte) error {
 	user, database := settings["user"], cmp.Or(settings["database"], settings["user"])
 	delete(settings, "user")
 	delete(settings, "database")
-	if err := checkUser(user); err != nil {
+	if user == "" {
+		return sqlerr.New(sqlerr.InvalidAuthorization, "no PostgreSQL user name specified in startup packet")
+	}
+	if err := c.authenticate(user); err != nil {
 		return err
 	}
 	_, _ = rand.Read(c.secret[:]) // It never fails.
@@ -134,15 +139,4 @@ func (c *conn) negotiate(version uint32, parameters map[string]string) {
 		// Despite the field's name, libpq expects the major version in it too.
 		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: extensions})
 	}
-}
-
-func checkUser(user string) error {
-	switch user {
-	case userName:
-		return nil
-	case "":
-		return sqlerr.New(sqlerr.InvalidAuthorization, "no PostgreSQL user name specified in startup packet")
-	}
-	return sqlerr.New(sqlerr.InvalidAuthorization, "role %q does not exist", user).
-		WithHint("Connect as user %s to database %s.", userName, databaseName)
 }

@@ -15,7 +15,7 @@ func namespaceOf(o *catalog.Object) types.Value { return num(oidOf(namespaces, o
 // class returns what the pg_class rows of a relation and of its indexes share.
 func class(o *catalog.Object, oid int64, name, kind string, columns int) row {
 	return row{
-		"oid": num(oid), "relname": text(name), "relnamespace": namespaceOf(o), "relowner": owner,
+		"oid": num(oid), "relname": text(name), "relnamespace": namespaceOf(o), "relowner": ownerOf(o),
 		"reltuples": types.FloatValue(-1), "relpersistence": text("p"), "relkind": text(kind),
 		"relnatts": num(columns), "relispopulated": yes, "relreplident": text(pick(kind == "r", "d", "n")),
 	}
@@ -26,6 +26,7 @@ func (l *Listing) classRows(add func(row)) {
 		kind := relationKind(o)
 		r := class(o, int64(o.ID), o.Name, kind, len(o.Columns))
 		r["relam"], r["relhasrules"] = num(pick(kind == "r", heapOID, 0)), flag(kind == "v")
+		r["relacl"] = l.accessList(o)
 		r["relhasindex"], r["relchecks"] = flag(len(o.Uniques) > 0), num(len(o.Checks))
 		// The options of anything else may hold another system's password.
 		if o.Kind == catalog.Stream || o.Query != nil {

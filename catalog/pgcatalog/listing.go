@@ -12,8 +12,6 @@ import (
 
 // Engine is what a catalog does not say of the engine that it belongs to.
 type Engine struct {
-	// Access is nil if the owner is the only role.
-	Access Access
 	// Size returns what an object holds now.
 	Size func(catalog.ID) (rows, bytes int64)
 	// WindowFunctions are those that are called with OVER alone.
@@ -29,9 +27,6 @@ type Lister struct {
 
 // NewLister returns the lister of an engine.
 func NewLister(e Engine) *Lister {
-	if e.Access == nil {
-		e.Access = ownerOnly{}
-	}
 	return &Lister{engine: e, builtin: sync.OnceValue(func() *routines { return builtinRoutines(e.WindowFunctions()) })}
 }
 

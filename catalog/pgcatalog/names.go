@@ -48,8 +48,9 @@ func (l *Listing) Name(class catalogfn.Class, oid int64) (string, bool) {
 	case catalogfn.Type:
 		return typeName(oid)
 	case catalogfn.Role:
-		r, ok := l.role(oid)
-		return r.Name, ok
+		if r := l.cat.Roles().ByID(catalog.RoleID(oid)); r != nil {
+			return r.Name, true
+		}
 	case catalogfn.Function, catalogfn.Procedure, catalogfn.Operator:
 		r := l.routines().byOID[oid]
 		switch {
@@ -122,8 +123,8 @@ func (l *Listing) Find(class catalogfn.Class, name string) (int64, error) {
 	case catalogfn.Procedure, catalogfn.Operator:
 		return l.findSignature(class, name)
 	case catalogfn.Role:
-		for _, r := range l.engine.Access.Roles() {
-			oid = pick(r.Name == name, r.OID, oid)
+		if r := l.cat.Roles().Named(name); r != nil {
+			oid = int64(r.ID)
 		}
 	case catalogfn.Schema:
 		code = sqlerr.InvalidSchemaName

@@ -195,7 +195,7 @@ func (l *Listing) procRows(add func(row)) {
 			variadic = typeOID(r.Args[len(r.Args)-1])
 		}
 		add(row{
-			"oid": num(r.oid), "proname": text(r.Name), "pronamespace": num(oidOf(namespaces, r.schema())), "proowner": owner,
+			"oid": num(r.oid), "proname": text(r.Name), "pronamespace": num(oidOf(namespaces, r.schema())), "proowner": ownerOf(r.object),
 			"prolang": num(pick(r.object == nil, internalOID, sqlOID)), "procost": types.FloatValue(1), "prorows": types.FloatValue(pick(r.columns == nil, 0, 1000.0)),
 			"provariadic": num(variadic), "prokind": text(r.kind), "proisstrict": flag(!r.onNull), "proretset": flag(r.columns != nil),
 			"provolatile": text("issv"[r.volatility:][:1]), "proparallel": text("s"), "pronargs": num(len(r.Args)),

@@ -4,7 +4,7 @@ import "github.com/freshet-sql/freshet/catalog"
 
 // The oids of what there is but one of. Those that PostgreSQL fixes are its own.
 const (
-	ownerOID        = 10
+	ownerOID        = int64(catalog.Admin)
 	databaseOID     = 5
 	systemOID       = 11
 	publicOID       = 2200

@@ -75,7 +75,7 @@ func usageError(cmd *cobra.Command, problem string) error {
 // readEnvironment gives each flag that was left out its variable's value.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
-		name := "FRESHET_" + strings.ToUpper(f.Name)
+		name := "FRESHET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		if value := os.Getenv(name); value != "" && !f.Changed && err == nil {
 			if err = f.Value.Set(value); err != nil {
 				err = fmt.Errorf("invalid value %q of %s: %w", value, name, err)

@@ -14,12 +14,14 @@ import (
 
 	"github.com/freshet-sql/freshet/cmd/freshet/script"
 	"github.com/freshet-sql/freshet/engine/core"
+	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/pgwire"
 )
 
 const defaultData = "freshet-data"
 
 type serveFlags struct {
+	guardFlags
 	listen, clock, init, files, data, http string
 	memory                                 bool
 }
@@ -29,7 +31,8 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve PostgreSQL clients",
-		Long: `Serve PostgreSQL clients as user freshet, database freshet, with no password, on loopback only.
+		Long: `Serve PostgreSQL clients as user freshet, database freshet. Until that user has a password,
+the server listens only on loopback, and asks for none.
 
 Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops the server.`,
 		Example: `  freshet serve
@@ -41,7 +44,8 @@ Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops 
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "listen on this loopback `ADDRESS`; port 0 picks a free one")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:5433", "listen on this `ADDRESS`; port 0 picks a free one, and beyond loopback it takes a password")
+	f.declare(flags)
 	flags.StringVar(&f.data, "data", "", "keep data in `DIR`, which is made if need be (default \"./"+defaultData+"\")")
 	flags.BoolVar(&f.memory, "memory", false, "keep data in memory, and lose it when the server stops")
 	flags.StringVar(&f.clock, "clock", "real", "the `CLOCK`: real, or manual, which starts at 2000-01-01 and moves with ADVANCE CLOCK")
@@ -77,6 +81,10 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	if err != nil {
 		return err
 	}
+	guard, err := f.load()
+	if err != nil {
+		return err
+	}
 	var source script.Source
 	if f.init != "" {
 		if source, err = readScript(f.init); err != nil {
@@ -96,13 +104,22 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 		return err
 	}
 	defer func() { err = errors.Join(err, engine.Close()) }()
+	if err := guard.setPassword(ctx, engine, log); err != nil {
+		return err
+	}
 	runner := script.New(engine, source, script.Options{Format: script.Table, Stdout: stdout, Stderr: stderr, Shared: true, Once: !f.memory})
 	defer runner.Close()
 	if err := runner.Run(ctx); err != nil {
 		return err
 	}
 
-	server := pgwire.Start(engine, listener, pgwire.Options{Log: log})
+	if err := access.MayListen(engine.Catalog().Roles(), f.listen); err != nil {
+		return err
+	}
+	if access.Exposed(f.listen) && guard.tls == nil {
+		log.Warn("listening beyond loopback without TLS, so statements and rows cross the network in the clear; give --tls-cert and --tls-key")
+	}
+	server := pgwire.Start(engine, listener, pgwire.Options{Log: log, TLS: guard.tls})
 	defer server.Close()
 	log.Info("ready; data is kept in "+cmp.Or(options.Data, "memory and is lost when the server stops"), "listen", listener.Addr(), "clock", f.clock, "version", version())
 	if err := printConnectLine(stdout, listener.Addr()); err != nil {

@@ -18,7 +18,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/catalog/pgcatalog"
 	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -47,8 +46,6 @@ type Options struct {
 	Logger *slog.Logger
 	// System are relations to answer beside those of schema freshet.
 	System []SystemRelation
-	// Access is what pg_catalog shows of roles and privileges. Nil is one superuser.
-	Access pgcatalog.Access
 	Native Native
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/engine/core/define"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/table"
@@ -58,20 +59,21 @@ type definition struct {
 	*Core
 	Result
 	txn     *Txn
+	actor   access.Actor
 	params  []types.Type
 	cat     *catalog.Catalog
 	options planner.Options
 }
 
-// Define runs a CREATE, ALTER, DROP or COMMENT statement, which takes effect at once
+// Define runs a CREATE, ALTER, DROP, COMMENT, GRANT or REVOKE, which takes effect at once
 // and stays whatever becomes of the transaction. Only CREATE TABLE AS may have
 // parameters, and it sees the transaction's changes of tables.
 func (t *Txn) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env, params []types.Type) (Result, error) {
 	c := t.core
-	d := &definition{Core: c, txn: t, params: params}
+	d := &definition{Core: c, txn: t, actor: actorOf(env), params: params}
 	err := c.exclusively(ctx, func(ctx context.Context) error {
 		d.cat = c.Catalog()
-		d.options = planner.Options{Schema: c.schemaOf(d.cat), Env: env}
+		d.options = planner.Options{Schema: c.guard(d.cat, env), Env: env}
 		return d.run(ctx, stmt)
 	})
 	if err != nil {
@@ -101,6 +103,12 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		if o == nil {
 			return err
 		}
+		if err := d.permitAlter(o, s.Actions); err != nil {
+			return err
+		}
+		if owner, ok := s.Actions[0].(*cql.SetOwner); ok {
+			return d.setOwner(o, owner)
+		}
 		if o.Routine != nil {
 			return d.renameRoutine(o, s.Actions)
 		}
@@ -109,6 +117,8 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		return d.drop(s)
 	case *cql.Comment:
 		return d.comment(s)
+	case *cql.CreateRole, *cql.AlterRole, *cql.DropRole, *cql.Grant, *cql.GrantRole:
+		return d.changeRoles(s)
 	}
 	words := strings.Fields(strings.Replace(cql.Format(stmt), "OR REPLACE", "", 1))
 	return sqlerr.Unsupported(strings.Join(words[:min(2, len(words))], " "),
@@ -131,6 +141,8 @@ func (d *definition) define(def journal.Define) error {
 func (d *definition) name(c cql.Create, kind catalog.Kind, replaceable bool) (o, old *catalog.Object, err error) {
 	o, old, err = define.Name(d.cat, c, kind)
 	switch {
+	case err != nil:
+		return nil, nil, err
 	case old == nil:
 	case c.IfNotExists:
 		d.Notices = append(d.Notices, define.Skipping(define.Taken(old.Name)))
@@ -139,10 +151,21 @@ func (d *definition) name(c cql.Create, kind catalog.Kind, replaceable bool) (o,
 		return nil, nil, sqlerr.New(sqlerr.WrongObjectType, "%s %q cannot be replaced", old.Kind, old.Name).
 			At(c.Name.Pos()).WithHint("Only a query can take the place of another. Use ALTER, or DROP it first.")
 	}
-	return o, old, err
+	if err := claim(d.cat, d.actor.Role, o, old); err != nil {
+		return nil, nil, err
+	}
+	return o, old, nil
 }
 
-// find returns the object that a statement names, or nil if it may be and is missing.
+// own returns o if the statement's role acts for its owner.
+func (d *definition) own(o *catalog.Object, name cql.ObjectName) (*catalog.Object, error) {
+	if err := d.cat.PermitOwner(d.actor.Role, o); err != nil {
+		return nil, sqlerr.From(err).At(name.Pos())
+	}
+	return o, nil
+}
+
+// find returns the object that a statement is to change, or nil if it may be and is missing.
 func (d *definition) find(kind cql.ObjectKind, name cql.ObjectName, ifExists bool) (*catalog.Object, error) {
 	wanted := catalog.KindOf(kind)
 	o, err := d.cat.Resolve(name)
@@ -155,7 +178,7 @@ func (d *definition) find(kind cql.ObjectKind, name cql.ObjectName, ifExists boo
 	case o.System():
 		return nil, owned(o)
 	default:
-		return o, nil
+		return d.own(o, name)
 	}
 	if ifExists {
 		d.Notices = append(d.Notices, define.Skipping(sqlerr.From(err)))

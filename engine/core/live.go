@@ -34,7 +34,7 @@ func (c *Core) Live(ctx context.Context, v LiveView, env *funcs.Env) (o *catalog
 	if o = v.in(c.Catalog()); o != nil {
 		return o, nil, nil
 	}
-	d := &definition{Core: c, txn: &Txn{core: c}} // the view is no part of the reader's transaction
+	d := &definition{Core: c, txn: &Txn{core: c}, actor: actorOf(env)} // the view is no part of the reader's transaction
 	err = c.exclusively(ctx, func(ctx context.Context) error {
 		d.cat = c.Catalog()
 		if o = v.in(d.cat); o != nil {
@@ -69,9 +69,12 @@ func (c *Core) planLive(cat *catalog.Catalog, v LiveView, env *funcs.Env) (*cata
 		return nil, nil, define.Taken(old.Name).WithDetail("It has another query, and freshet.live replaces only the views that it has made.").
 			WithHint("Choose another name, or use CREATE OR REPLACE MATERIALIZED VIEW.")
 	}
+	if err := claim(cat, actorOf(env).Role, o, old); err != nil {
+		return nil, nil, err
+	}
 	own := *env
 	own.Params = nil // they are those of the statement that reads the view
-	p, err := planner.Query(v.Query, planner.Options{Schema: c.schemaOf(cat), Env: &own, Mode: planner.MaterializedView})
+	p, err := planner.Query(v.Query, planner.Options{Schema: c.guard(cat, env), Env: &own, Mode: planner.MaterializedView})
 	if err != nil {
 		return nil, nil, err
 	}

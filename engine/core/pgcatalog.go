@@ -26,7 +26,7 @@ func (c *Core) Started() int64 { return c.postgres.started }
 
 // registerPostgres adds pg_catalog and information_schema to the system relations.
 func (c *Core) registerPostgres() []*catalog.Object {
-	lister := pgcatalog.NewLister(pgcatalog.Engine{Access: c.options.Access, Size: c.size, WindowFunctions: bind.WindowFunctions})
+	lister := pgcatalog.NewLister(pgcatalog.Engine{Size: c.size, WindowFunctions: bind.WindowFunctions})
 	c.postgres.lister = lister
 	for _, o := range pgcatalog.Relations() {
 		if o.Kind == catalog.Table {

@@ -32,6 +32,12 @@ func (d *definition) createRouter(s *cql.CreateRouter) error {
 	if err != nil {
 		return err
 	}
+	// A router takes over a stream's time, and replaces a table's rows.
+	for _, t := range routes.Targets {
+		if err := d.cat.PermitOwner(d.actor.Role, t.Object); err != nil {
+			return err
+		}
+	}
 	if err := define.Router(o, s, p, routes, options.Env.Location()); err != nil {
 		return err
 	}

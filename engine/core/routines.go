@@ -27,6 +27,9 @@ func (s *schema) Native(name string) ([]*funcs.Func, []*aggs.Func) {
 // starts again over its history, as when a view is replaced.
 func (d *definition) createRoutine(c cql.Create, def catalog.Routine) error {
 	o, old, err := define.Routine(d.cat, c, def, d.options)
+	if err == nil && (old == nil || c.OrReplace) {
+		err = claim(d.cat, d.actor.Role, o, old)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -63,7 +66,10 @@ func (d *definition) findRef(kind cql.ObjectKind, ref cql.ObjectRef, ifExists bo
 		d.Notices = append(d.Notices, define.Skipping(sqlerr.From(err)))
 		return nil, nil
 	}
-	return o, err
+	if err != nil {
+		return nil, err
+	}
+	return d.own(o, ref.Name)
 }
 
 func (d *definition) renameRoutine(old *catalog.Object, actions []cql.AlterAction) error {

@@ -18,7 +18,8 @@ type schema struct {
 	read []fileCall
 }
 
-// Schema returns the planner's view of the catalog as it is now, for one statement.
+// Schema returns the planner's view of the catalog as it is now, for one plan of the
+// server's own. It checks no privilege.
 func (c *Core) Schema() planner.Schema { return c.schemaOf(c.Catalog()) }
 
 func (c *Core) schemaOf(cat *catalog.Catalog) planner.Schema {
@@ -28,6 +29,9 @@ func (c *Core) schemaOf(cat *catalog.Catalog) planner.Schema {
 func (s *schema) Relation(schema, name string) *catalog.Object { return s.cat.Find(schema, name) }
 func (s *schema) RelationByID(id catalog.ID) *catalog.Object   { return s.cat.ByID(id) }
 func (s *schema) RelationNames() []string                      { return s.cat.Names() }
+
+// Permit allows everything: stored definitions were checked when they were made.
+func (*schema) Permit(catalog.Privilege, *catalog.Object) error { return nil }
 
 func (s *schema) Call(call planner.TableCall) (*catalog.Object, error) {
 	if call.Name == "live" {

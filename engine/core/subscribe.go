@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -28,6 +29,7 @@ const noTimeout = time.Duration(math.MaxInt64)
 type Subscription struct {
 	core    *Core
 	cursor  *flow.Cursor
+	reader  reader
 	columns []types.Field
 	notices []sqlerr.Notice
 	events  bool
@@ -54,21 +56,36 @@ func (c *Core) subject(stmt *cql.Subscribe, o planner.Options) (subject, error) 
 	cat, query := c.Catalog(), stmt.Query
 	if query == nil {
 		named, err := cat.Resolve(stmt.Name)
-		if err != nil || named.Kind == catalog.Stream {
-			return subject{stream: named}, err
+		if err != nil {
+			return subject{}, err
+		}
+		if named.Kind == catalog.Stream {
+			return subject{stream: named}, cat.Permit(actorOf(o.Env).Role, catalog.Select, named)
 		}
 		query = &cql.Query{Body: &cql.Select{
 			Items: []cql.SelectItem{{Expr: &cql.ColumnRef{Star: true}}},
 			From:  []cql.TableExpr{&cql.TableRef{Loc: stmt.Name.Loc, Name: stmt.Name}},
 		}}
 	}
-	o.Schema, o.Mode = c.schemaOf(cat), planner.Subscription
+	o.Schema, o.Mode = c.guard(cat, o.Env), planner.Subscription
 	p, err := planner.Query(query, o)
 	return subject{plan: p}, err
 }
 
 func (s subject) isStream() bool {
 	return s.stream != nil || s.plan.Root.(*plan.ToStream).Emit != plan.Net
+}
+
+// named returns what the statement names.
+func (s subject) named() (ids []catalog.ID) {
+	if s.stream != nil {
+		return []catalog.ID{s.stream.ID}
+	}
+	for _, ref := range s.plan.Refs {
+		ids = append(ids, ref.ID)
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 func (s subject) columns() []types.Field {
@@ -104,6 +121,7 @@ func (c *Core) Subscribe(ctx context.Context, stmt *cql.Subscribe, env *funcs.En
 		return nil, err
 	}
 	s := &Subscription{core: c, columns: what.columns(), events: what.isStream(), snapshot: true, after: -1, left: math.MaxInt64, timeout: noTimeout}
+	s.reader = reader{role: actorOf(env).Role, reads: what.named()}
 	if err := s.configure(stmt.Options, what); err != nil {
 		return nil, err
 	}
@@ -232,6 +250,9 @@ func (s *Subscription) await(ctx context.Context, limit int, patience time.Durat
 	var timeout <-chan time.Time
 	for ctx.Err() == nil {
 		rows, done, err := s.read(limit)
+		if denied := s.reader.permit(s.core.Catalog()); denied != nil {
+			return nil, false, denied
+		}
 		if rows != nil || done || err != nil {
 			return rows, false, err
 		}

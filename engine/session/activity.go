@@ -19,10 +19,10 @@ type Connection struct {
 }
 
 // join lists the session in pg_stat_activity, if it has a connection.
-func (s *Session) join(c *Connection) {
+func (s *Session) join(user string, c *Connection) {
 	if c != nil {
 		s.activity = s.core.Activity().Join(catalogfn.Backend{
-			PID: s.pid, User: s.user, Client: c.Client, Server: c.Server, Start: s.core.Now() / 1000,
+			PID: s.pid, User: user, Client: c.Client, Server: c.Server, Start: s.core.Now() / 1000,
 			Cancel: c.Cancel, Terminate: c.Terminate,
 		})
 	}

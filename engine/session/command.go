@@ -21,6 +21,9 @@ func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 	if err := s.writable(p.verb); err != nil {
 		return err
 	}
+	if err := s.permitCommand(stmt, p.verb); err != nil {
+		return err
+	}
 	switch stmt := stmt.(type) {
 	case *cql.Truncate:
 		return s.txn.Truncate(ctx, stmt)
@@ -78,9 +81,23 @@ func verbOf(stmt cql.Statement) string {
 		return "COMMENT"
 	case *cql.Replay:
 		return "REPLAY"
+	case *cql.Grant:
+		if stmt.On == cql.OnNewRelations {
+			return "ALTER DEFAULT PRIVILEGES"
+		}
+		return grantVerb(stmt.Revoke)
+	case *cql.GrantRole:
+		return grantVerb(stmt.Revoke) + " ROLE"
 	}
 	words := strings.SplitN(strings.Replace(cql.Format(stmt), "CREATE OR REPLACE", "CREATE", 1), " ", 3)
 	return strings.Join(words[:min(2, len(words))], " ")
+}
+
+func grantVerb(revoke bool) string {
+	if revoke {
+		return "REVOKE"
+	}
+	return "GRANT"
 }
 
 // move is an ADVANCE statement: of a stream, or of the clock if that is nil.

@@ -288,6 +288,9 @@ func (c *copyIn) summarize() {
 
 // openFile opens the file of a COPY, if the server's policy allows it.
 func (s *Session) openFile(name *cql.Literal, flag int) (*os.File, error) {
+	if err := s.needSuperuser("COPY to or from a file"); err != nil {
+		return nil, sqlerr.From(err).At(name.Pos()).WithHint(`Anyone can COPY to STDOUT or from STDIN, as psql's \copy does.`)
+	}
 	path, err := s.core.Files().Resolve(name.Text)
 	if err != nil {
 		return nil, at(name, err)

@@ -112,6 +112,9 @@ func (p *Portal) explainObject(ctx context.Context, stmt *cql.QueryOf, analyze b
 	case !o.Running():
 		return p.explainQuery(ctx, selectFrom(stmt.Name, nil), planner.OneShot, analyze)
 	}
+	if err := p.session.permit(catalog.Select, o); err != nil {
+		return nil, at(stmt.Name, err)
+	}
 	return p.session.core.Explain(o, analyze)
 }
 

@@ -12,7 +12,14 @@ type facts struct{ s *Session }
 
 var _ sessionfn.Session = facts{}
 
-func (f facts) User() string   { return f.s.user }
+// User is empty for a role that has been dropped.
+func (f facts) User() string {
+	if r := f.s.core.Catalog().Roles().ByID(f.s.role()); r != nil {
+		return r.Name
+	}
+	return ""
+}
+
 func (facts) Database() string { return catalog.Database }
 func (f facts) PID() int32     { return f.s.pid }
 

@@ -29,7 +29,7 @@ type liveSchema struct {
 }
 
 func (s *Session) schema(env *funcs.Env, creates bool) *liveSchema {
-	return &liveSchema{Schema: s.core.Schema(), session: s, env: env, creates: creates}
+	return &liveSchema{Schema: s.core.SchemaFor(env), session: s, env: env, creates: creates}
 }
 
 func (l *liveSchema) Call(call planner.TableCall) (*catalog.Object, error) {
@@ -40,6 +40,9 @@ func (l *liveSchema) Call(call planner.TableCall) (*catalog.Object, error) {
 		return nil, errUndescribed
 	}
 	o, err := l.view(call)
+	if err == nil {
+		err = l.Permit(catalog.Select, o)
+	}
 	if err != nil {
 		// Its position would count in the argument, and not in the statement.
 		return nil, sqlerr.From(placeless(err)).WithWhere("the view that freshet.live asks for")

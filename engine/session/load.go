@@ -28,6 +28,9 @@ type loader struct {
 
 // newLoader takes no names to mean all the columns.
 func newLoader(target *catalog.Object, names []cql.Ident, o planner.Options) (*loader, error) {
+	if err := o.Schema.Permit(catalog.Insert, target); err != nil {
+		return nil, err
+	}
 	if err := target.Unattached(); err != nil {
 		return nil, err
 	}

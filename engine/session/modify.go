@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -30,6 +31,9 @@ func (p *Portal) modify(ctx context.Context, st *Statement) error {
 		return err
 	}
 	if d := st.direct; d != nil && st.against == s.core.Catalog() {
+		if err := s.permit(catalog.Insert, d.target); err != nil {
+			return err
+		}
 		p.count = int64(d.rows.N)
 		return d.insert(s.txn, p.env.Params)
 	}

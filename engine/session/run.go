@@ -89,9 +89,15 @@ func (p *Portal) control(ctx context.Context, stmt cql.Statement) error {
 		return nil
 	case *cql.Checkpoint:
 		p.verb = "CHECKPOINT"
+		if err := s.needSuperuser("run CHECKPOINT"); err != nil {
+			return err
+		}
 		return s.core.Checkpoint(ctx)
 	case *cql.Backup:
 		p.verb = "BACKUP"
+		if err := s.needSuperuser("run BACKUP"); err != nil {
+			return err
+		}
 		return s.core.Backup(ctx, stmt.Path)
 	case *cql.Unlisten:
 		p.verb = "UNLISTEN" // nothing can be listened to, so nothing is

@@ -19,6 +19,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core"
+	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/engine/core/activity"
 	"github.com/freshet-sql/freshet/engine/session/settings"
 	"github.com/freshet-sql/freshet/internal/funcs"
@@ -27,7 +28,8 @@ import (
 
 // Options say who a session is for.
 type Options struct {
-	// User and Database are "freshet" if they are empty.
+	// User and Database are "freshet" if they are empty. It is for the caller to check
+	// the user's password.
 	User, Database string
 	// PID is what pg_backend_pid() gives.
 	PID int32
@@ -65,7 +67,7 @@ type Setting = settings.Setting
 type Session struct {
 	core     *core.Core
 	client   Client
-	user     string
+	login    catalog.RoleID
 	pid      int32
 	settings *settings.Settings
 	output   funcs.Env
@@ -85,13 +87,19 @@ func New(c *core.Core, o Options) (*Session, error) {
 		return nil, sqlerr.New(sqlerr.InvalidCatalogName, "database %q does not exist", o.Database).
 			WithHint("The only database is %q.", catalog.Database)
 	}
-	s := &Session{core: c, client: o.Client, user: cmp.Or(o.User, catalog.Database), pid: o.PID, statements: map[string]*Statement{}}
-	var err error
-	if s.settings, err = settings.New(s.user, o.Settings); err != nil {
+	user, err := access.Login(c.Catalog().Roles(), cmp.Or(o.User, catalog.Database))
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{core: c, client: o.Client, login: user.ID, pid: o.PID, statements: map[string]*Statement{}}
+	if s.settings, err = settings.New(user.Name, user.Superuser, o.Settings); err != nil {
+		return nil, err
+	}
+	if err := s.permitRole(cmp.Or(s.settings.Values().Role, settings.NoRole)); err != nil {
 		return nil, err
 	}
 	s.txn = c.NewTxn()
-	s.join(o.Connection)
+	s.join(user.Name, o.Connection)
 	return s, nil
 }
 

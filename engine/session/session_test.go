@@ -289,7 +289,7 @@ func TestExplainAnalyzeCreatesNothing(t *testing.T) {
 }
 
 func TestReportedSettings(t *testing.T) {
-	engine := open(t, "").core
+	engine := open(t, "CREATE USER ann").core
 	c := &client{t: t}
 	var err error
 	c.Session, err = session.New(engine, session.Options{Client: c, User: "ann", Settings: map[string]string{

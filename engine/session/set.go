@@ -26,6 +26,11 @@ func (s *Session) assign(stmt *cql.Set) error {
 // set changes a setting. Tools ask for isolation levels that they do not depend on,
 // so a stricter one than Freshet has gets a warning and not an error.
 func (s *Session) set(name, value string, local bool) error {
+	if strings.EqualFold(name, settings.Role) {
+		if err := s.permitRole(value); err != nil {
+			return err
+		}
+	}
 	if err := s.settings.Set(name, value, local); err != nil {
 		return err
 	}

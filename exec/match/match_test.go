@@ -53,6 +53,7 @@ func (world) Relation(_, name string) *catalog.Object {
 	return nil
 }
 func (world) RelationByID(catalog.ID) *catalog.Object                 { return stream }
+func (world) Permit(catalog.Privilege, *catalog.Object) error         { return nil }
 func (world) RelationNames() []string                                 { return nil }
 func (world) Routines(string) []*catalog.Object                       { return nil }
 func (world) Native(string) ([]*funcs.Func, []*aggs.Func)             { return nil, nil }

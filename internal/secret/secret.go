@@ -12,13 +12,17 @@ const Mask = "********"
 
 const names = `(?:password|passwd|secret|token|authorization|api_?key|tls_key|credentials)`
 
+// gap is what may stand in SQL between a secret and its name.
+const gap = `(?:\s|=>?|/\*.*?\*/|--.*\n)+`
+
 var (
 	secretName = regexp.MustCompile(`(?i)` + names + `$`)
 	reference  = regexp.MustCompile(`^\$\{\w+\}$`)
 	// Each of these has the secret in its first group that matched. A password that
 	// should have been escaped may hold anything, so it runs to the last @.
 	inValue = regexp.MustCompile(`(?is)://[^:/]*:(.*)@|^(?:nats|tls)://([^:/@]*)@|` + names + `\s*=\s*('(?:[^'\\]|\\.)*'|[^\s&]+)`)
-	inSQL   = regexp.MustCompile(`(?i)://[^:/\s']*:((?:[^'\n]|'')*)@|` + names + `\s*(?:=>?\s*|\s)'((?:[^']|'')*)|` + names + `=([^\s&']+)`)
+	inSQL   = regexp.MustCompile(`(?i)://[^:/\s']*:((?:[^'\n]|'')*)@|` +
+		names + `"?` + gap + `(?:'((?:[^']|'')*)|e'((?:[^'\\]|''|\\.)*)|u&'((?:[^']|'')*)|\$\w*\$((?s).*))|` + names + `=([^\s&']+)`)
 )
 
 // spans returns where text has secrets. A ${NAME} is none.

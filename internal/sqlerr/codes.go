@@ -50,6 +50,8 @@ const (
 	NoActiveSQLTransaction          Code = "25P01"
 	InFailedSQLTransaction          Code = "25P02"
 	InvalidSQLStatementName         Code = "26000"
+	InvalidGrantOperation           Code = "0LP01"
+	ReservedName                    Code = "42939"
 	InvalidAuthorization            Code = "28000"
 	InvalidPassword                 Code = "28P01"
 	DependentObjectsStillExist      Code = "2BP01"

@@ -45,6 +45,8 @@ type binder struct {
 	refs map[string]catalog.Ref
 	// inView is set within the text of a view that the statement reads.
 	inView bool
+	// asOwner is inView but for the bodies of functions, which have their caller's privileges.
+	asOwner bool
 	// path has the place of each use of a view or a CTE that is being written out.
 	path       []int
 	writtenOut int

@@ -113,12 +113,12 @@ func (b *binder) tableRef(ref *cql.TableRef, outer *scope) source {
 		}
 		return aliased(b.interleaved(r), t, ref.Alias)
 	}
-	object, names := b.lookup(ref.Name)
+	object, names := b.lookup(ref.Name, catalog.Select)
 	return b.read(object, names, t, ref.Alias, ref.Pos())
 }
 
 // lookup finds a relation, and the names of those columns that the text may see.
-func (b *binder) lookup(name cql.ObjectName) (*catalog.Object, []string) {
+func (b *binder) lookup(name cql.ObjectName, needed catalog.Privilege) (*catalog.Object, []string) {
 	checkDatabase(name)
 	key := cql.QuoteIdent(name.Name)
 	if name.Schema != "" {
@@ -140,6 +140,7 @@ func (b *binder) lookup(name cql.ObjectName) (*catalog.Object, []string) {
 		fail(sqlerr.New(sqlerr.UndefinedTable, "relation %q does not exist", written).
 			Suggest(name.Name, b.opts.Schema.RelationNames()).At(name.Pos()))
 	}
+	b.permit(needed, object, name.Pos())
 	if !b.inView {
 		if b.plan.Refs == nil {
 			b.plan.Refs = map[string]catalog.Ref{}
@@ -147,6 +148,12 @@ func (b *binder) lookup(name cql.ObjectName) (*catalog.Object, []string) {
 		b.plan.Refs[key] = ref
 	}
 	return object, ref.Columns[:min(len(ref.Columns), len(object.Columns))]
+}
+
+func (b *binder) permit(needed catalog.Privilege, object *catalog.Object, pos int) {
+	if !b.asOwner {
+		check(b.opts.Schema.Permit(needed, object), pos)
+	}
 }
 
 func columnNames(object *catalog.Object) []string {
@@ -195,8 +202,8 @@ func (b *binder) scan(object *catalog.Object, names []string, pos int) *plan.Sca
 
 // view writes a view out.
 func (b *binder) view(object *catalog.Object, names []string, pos int) (r result) {
-	refs, inView, env := b.refs, b.inView, b.resolver.Env
-	b.refs, b.inView, b.path = object.Query.Refs, true, append(b.path, pos)
+	refs, inView, asOwner, env := b.refs, b.inView, b.asOwner, b.resolver.Env
+	b.refs, b.inView, b.asOwner, b.path = object.Query.Refs, true, true, append(b.path, pos)
 	if object.Query.Zone != "" {
 		// A literal keeps the instant that it had for the view's creator.
 		creator := *env
@@ -204,7 +211,7 @@ func (b *binder) view(object *catalog.Object, names []string, pos int) (r result
 		b.resolver.Env = &creator
 	}
 	elsewhere(pos, func() { r = b.query(object.Query.Body, nil) })
-	b.refs, b.inView, b.resolver.Env, b.path = refs, inView, env, b.path[:len(b.path)-1]
+	b.refs, b.inView, b.asOwner, b.resolver.Env, b.path = refs, inView, asOwner, env, b.path[:len(b.path)-1]
 
 	r.cols = slices.Clone(r.cols[:len(names)])
 	for i, name := range names {

@@ -136,7 +136,7 @@ func (b *binder) schemaCall(f *cql.FuncTable) source {
 
 // tableCall evaluates the arguments of a call that the Schema answers.
 func (b *binder) tableCall(x *cql.Call) TableCall {
-	call := TableCall{Name: x.Name.Name}
+	call := TableCall{Name: x.Name.Name, InView: b.asOwner}
 	for _, arg := range x.Args {
 		named, ok := arg.(*cql.NamedArg)
 		if !ok && call.Name == "live" && b.unbound(arg) {

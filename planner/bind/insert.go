@@ -34,6 +34,13 @@ func (b *binder) insert(s *cql.Insert) *Write {
 	outer := b.with(s.With, nil)
 	in := &insertion{binder: b, Insert: s, object: b.destination(s.Table, inserting), scope: &scope{parent: outer}}
 	w := &Write{Target: in.object}
+	if s.OnConflict != nil && s.OnConflict.Set != nil {
+		b.permit(catalog.Update, in.object, s.OnConflict.Pos())
+		b.permit(catalog.Select, in.object, s.OnConflict.Pos())
+	}
+	if s.Returning != nil {
+		b.permit(catalog.Select, in.object, s.Table.Pos())
+	}
 	written, listed := in.listed()
 	if listed {
 		in.place(len(written[0]), func(i int) int { return written[0][i].Pos() })

@@ -20,6 +20,8 @@ type Schema interface {
 	RelationByID(id catalog.ID) *catalog.Object
 	// RelationNames returns the names that a hint may suggest.
 	RelationNames() []string
+	// Permit fails unless the statement may use a relation that its own text names.
+	Permit(p catalog.Privilege, o *catalog.Object) error
 	// Routines returns the functions or the aggregates that were created with a
 	// name, oldest first.
 	Routines(name string) []*catalog.Object
@@ -43,6 +45,8 @@ type TableCall struct {
 	// Options are the named arguments, each name once. A file's have the
 	// statement's time zone as "timezone", unless the text gives one.
 	Options []cql.Option
+	// InView is set for a call in the text of a view, which its creator answers for.
+	InView bool
 }
 
 // Mode says what a query is for.

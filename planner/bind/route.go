@@ -109,7 +109,7 @@ func equality(cond *expr.Expr) (key *expr.Expr, constants []*expr.Expr) {
 }
 
 func (r *routing) delivery(t cql.RouterTarget) plan.Delivery {
-	object, names := r.lookup(t.Name)
+	object, names := r.lookup(t.Name, catalog.Insert)
 	d := plan.Delivery{Target: r.target(object, t.Name.Pos())}
 	// The list names columns as they were called when the router was created.
 	then := object.Clone()

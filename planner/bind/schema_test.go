@@ -98,6 +98,8 @@ func (s *schema) RelationByID(id catalog.ID) *catalog.Object {
 	return s.find(func(o *catalog.Object) bool { return o.ID == id })
 }
 
+func (*schema) Permit(catalog.Privilege, *catalog.Object) error { return nil }
+
 func (s *schema) RelationNames() (names []string) {
 	for _, o := range s.objects {
 		names = append(names, o.Name)

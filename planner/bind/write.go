@@ -29,9 +29,11 @@ func Modify(s cql.Statement, o Options) (w *Write, err error) {
 	return w, nil
 }
 
+var privilegeTo = map[string]catalog.Privilege{inserting: catalog.Insert, "update": catalog.Update, "delete from": catalog.Delete}
+
 // destination finds the table, or for an INSERT the stream, that a statement writes.
 func (b *binder) destination(name cql.ObjectName, verb string) *catalog.Object {
-	object, _ := b.lookup(name)
+	object, _ := b.lookup(name, privilegeTo[verb])
 	check(object.Unattached(), name.Pos())
 	switch object = object.Written(); {
 	case object.Kind == catalog.Table, object.Kind == catalog.Stream && verb == inserting:
@@ -48,6 +50,7 @@ func (b *binder) destination(name cql.ObjectName, verb string) *catalog.Object {
 func (b *binder) change(s *cql.Update, verb string) *Write {
 	outer := b.with(s.With, nil)
 	w := &Write{Target: b.destination(s.Table, verb)}
+	b.permit(catalog.Select, w.Target, s.Table.Pos()) // its count and its errors tell of the rows
 	scan := b.scan(w.Target, columnNames(w.Target), s.Table.Pos())
 	r := relation{node: scan}
 	var others namespace

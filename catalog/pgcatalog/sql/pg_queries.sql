@@ -44,7 +44,7 @@ SELECT name, statement, is_holdable, is_binary, is_scrollable, creation_time FRO
 CREATE VIEW pg_catalog.pg_timezone_names AS SELECT * FROM pg_timezone_names();
 
 CREATE VIEW pg_catalog.pg_stat_activity AS
-SELECT d.oid AS datid, datname, pid, quote_ident(usename)::regrole AS usesysid, usename, application_name, client_addr,
+SELECT d.oid AS datid, datname, pid, to_regrole(quote_ident(usename)) AS usesysid, usename, application_name, client_addr,
   client_port, backend_start, xact_start, query_start, state_change, state, query, 'client backend' AS backend_type
 FROM pg_stat_get_activity(NULL), pg_database d;
 

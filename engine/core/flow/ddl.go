@@ -31,6 +31,9 @@ func (s *State) applyDDL(e *journal.Entry) {
 	if len(e.Drops) > 0 {
 		s.drop(e.Drops)
 	}
+	if e.Roles != nil {
+		s.catalog = s.catalog.WithRoles(e.Roles)
+	}
 	if e.Publish || e.Abandon || e.Begin != nil || len(e.Truncates)+len(e.Defines)+len(e.Drops) > 0 {
 		s.markStepwise()
 	}
@@ -38,6 +41,9 @@ func (s *State) applyDDL(e *journal.Entry) {
 
 // put makes an object a node's definition, or that of no node.
 func (s *State) put(n *node, o *catalog.Object) {
+	if s.catalog.ByID(o.ID) == nil {
+		s.catalog = s.catalog.WithRoles(s.catalog.Roles().Creating(o))
+	}
 	s.catalog = s.catalog.With(o)
 	if n == nil {
 		return
@@ -154,7 +160,7 @@ func (s *State) drop(ids []catalog.ID) {
 			s.forget(n)
 		}
 	}
-	s.catalog = s.catalog.Without(ids...)
+	s.catalog = s.catalog.Without(ids...).WithRoles(s.catalog.Roles().Dropping(ids))
 }
 
 func (s *State) truncate(ids []catalog.ID) {

@@ -22,6 +22,7 @@ type Image struct {
 	Position, Part, Clock, Arrival int64
 	NextID                         catalog.ID
 	Objects                        []*catalog.Object
+	Roles                          *catalog.Roles
 	Nodes                          []*NodeImage
 	Done                           []string
 
@@ -73,6 +74,7 @@ func (s *State) Position() int64 { return s.position }
 // operators hold, and only pins the rest until Gather is called.
 func (s *State) Image() *Image {
 	m := &Image{Position: s.position, Part: s.part, Clock: s.clock, Arrival: s.arrival, NextID: s.catalog.NextID(), Done: slices.Sorted(maps.Keys(s.done))}
+	m.Roles = s.catalog.Roles()
 	for _, o := range s.catalog.Objects() {
 		if !o.System() {
 			m.Objects = append(m.Objects, o)
@@ -139,7 +141,7 @@ func (m *Image) Gather() {
 // Restore gives a new State the contents of an image, whose Files it sets.
 func (s *State) Restore(m *Image) error {
 	s.position, s.part, s.clock, s.arrival = m.Position, m.Part, m.Clock, m.Arrival
-	s.catalog = s.catalog.With(m.Objects...).Reserving(m.NextID)
+	s.catalog = s.catalog.With(m.Objects...).Reserving(m.NextID).WithRoles(m.Roles)
 	s.noteDone(m.Done)
 	var running []*NodeImage
 	for _, saved := range m.Nodes {

@@ -33,6 +33,8 @@ type Entry struct {
 	Publish, Abandon bool
 	Defines          []Define
 	Drops            []catalog.ID
+	// Roles take the place of all roles and privileges.
+	Roles *catalog.Roles
 
 	// Done has the labels of statements that are to run only once.
 	Done []string

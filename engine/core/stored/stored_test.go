@@ -52,7 +52,7 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 		stream.Type.Elem(): "frontier waiting closed heard moved merging",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
 			clock arrival rejects failures mute targets`,
-		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID",
+		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID roles",
 	} {
 		for field := range typ.Fields() {
 			if !slices.Contains(strings.Fields(known), field.Name) {

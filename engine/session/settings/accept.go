@@ -142,11 +142,12 @@ func sameUser(v *Values, name, value string) (string, error) {
 	return value, nil
 }
 
-func role(v *Values, name, value string) (string, error) {
-	if value == "none" {
-		return value, nil
+// role leaves it to the session to say whether the user may have it.
+func role(v *Values, _, value string) (string, error) {
+	if v.Role = strings.Clone(value); value == NoRole {
+		v.Role = ""
 	}
-	return sameUser(v, name, value)
+	return value, nil
 }
 
 func zone(v *Values, name, value string) (string, error) {

@@ -22,6 +22,7 @@ const ReadCommitted = "read committed"
 
 const (
 	deferrable  = "transaction_deferrable"
+	isSuperuser = "is_superuser"
 	sessionUser = "session_authorization"
 	on, off     = "on", "off"
 )
@@ -62,7 +63,7 @@ var definitions = []definition{
 	{"integer_datetimes", on, "Times are held as integers.", nil, true},
 	{"IntervalStyle", "postgres", "How intervals are written.",
 		only(oneOf("postgres", "postgres_verbose", "sql_standard", "iso_8601"), "postgres"), true},
-	{"is_superuser", on, "Whether the user may do everything.", nil, true},
+	{isSuperuser, on, "Whether the user was a superuser when it signed in.", nil, true},
 	{"jit", off, unused, boolean, false},
 	{"lc_collate", "C", "Text sorts by its bytes.", nil, false},
 	{"lc_ctype", "C.UTF-8", "Letter case follows Unicode.", nil, false},
@@ -73,7 +74,8 @@ var definitions = []definition{
 	{"lock_timeout", "0", unused, timeout(func(*Values, time.Duration) {}), false},
 	{"max_identifier_length", "63", "The most bytes in a name.", nil, false},
 	{"max_index_keys", "32", "The most columns that clients should expect in a key.", nil, false},
-	{"role", "none", "The current role.", role, false},
+	{"password_encryption", "scram-sha-256", "How passwords are stored.", only(oneOf("md5", "scram-sha-256"), "scram-sha-256"), false},
+	{Role, NoRole, "The current role.", role, false},
 	{"row_security", on, unused, boolean, false},
 	{"search_path", "public", "Without effect: names are found in pg_catalog, then in public.", anything, false},
 	{"server_encoding", "UTF8", "The encoding of stored text.", nil, true},
@@ -113,3 +115,6 @@ func Join(name string, items []string) (string, bool) {
 	}
 	return strings.Join(items, ", "), len(items) == 1 || name == "search_path" || name == "datestyle"
 }
+
+// Role is the setting that SET ROLE changes, and NoRole its value for the session's user.
+const Role, NoRole = "role", "none"

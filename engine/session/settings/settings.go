@@ -30,6 +30,8 @@ type Values struct {
 	MySQL bool
 	// Asynchronous is set if a commit need not wait for the disk.
 	Asynchronous bool
+	// Role is the one that SET ROLE has named, or empty.
+	Role string
 
 	readOnlyByDefault bool
 	// text has the settings that were given a value, by name in lower case.
@@ -78,8 +80,11 @@ type Settings struct {
 }
 
 // New returns the settings of a user who connects with some start-up parameters.
-func New(user string, startup map[string]string) (*Settings, error) {
+func New(user string, superuser bool, startup map[string]string) (*Settings, error) {
 	v := &Values{Zone: time.UTC, Notices: true, Warnings: true, text: map[string]string{sessionUser: user}}
+	if !superuser {
+		v.text[isSuperuser] = off
+	}
 	given, err := commandLine(startup["options"])
 	if err != nil {
 		return nil, err

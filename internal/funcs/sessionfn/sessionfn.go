@@ -24,9 +24,10 @@ const userSchema = "public"
 
 // Register adds the family's functions.
 func Register(r *funcs.Registry) {
-	for _, name := range []string{"current_user", "current_role", "session_user", "user"} {
+	for _, name := range []string{"current_user", "current_role", "user"} {
 		r.Func(name, nil, types.Name, fact(Session.User)).Is(funcs.Stable)
 	}
+	r.Func("session_user", nil, types.Name, withSession(sessionUser)).Is(funcs.Stable)
 	for _, name := range []string{"current_catalog", "current_database"} {
 		r.Func(name, nil, types.Name, fact(Session.Database)).Is(funcs.Stable)
 	}
@@ -65,6 +66,10 @@ func schemas(_ *funcs.Call, dst []byte, implicit bool) ([]byte, error) {
 func version(s Session, _ []types.Value) (string, error) {
 	number, err := s.Setting("server_version")
 	return "PostgreSQL " + number + " (Freshet) on " + runtime.GOARCH + "-" + runtime.GOOS, err
+}
+
+func sessionUser(s Session, _ []types.Value) (string, error) {
+	return s.Setting("session_authorization")
 }
 
 func currentSetting(s Session, args []types.Value) (string, error) {
