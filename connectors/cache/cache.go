@@ -6,13 +6,9 @@ package cache
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
-
-	"github.com/dgraph-io/ristretto/v2"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/connectors"
@@ -30,27 +26,20 @@ type Cache struct {
 	object  *catalog.Object
 	backend connectors.Lookup
 	limits  limits
-
-	// mu keeps Close from running while memory is in use.
-	mu     sync.RWMutex
-	memory *ristretto.Cache[[]byte, *entry]
+	memory  *memory
 
 	lookups, misses atomic.Int64
-}
-
-// entry is an answer. Its expiry is kept here, as ristretto's follows the wall clock.
-type entry struct {
-	connectors.Answer
-	expires int64
 }
 
 // New takes the options that every cache has, and closes backend when it is closed.
 func New(s *option.Set, object *catalog.Object, backend connectors.Lookup) *Cache {
 	c := &Cache{object: object, backend: backend, limits: readLimits(s)}
+	var keys []types.Type
+	for _, k := range object.Key {
+		keys = append(keys, object.Columns[k].Type.Base())
+	}
 	var err error
-	c.memory, err = ristretto.NewCache(&ristretto.Config[[]byte, *entry]{
-		MaxCost: c.limits.size, NumCounters: c.limits.counters(), BufferItems: 64, IgnoreInternalCost: true,
-	})
+	c.memory, err = newMemory(keys, plan.AnswerTypes(object), c.limits)
 	s.Fail(err)
 	return c
 }
@@ -58,9 +47,7 @@ func New(s *option.Set, object *catalog.Object, backend connectors.Lookup) *Cach
 // Close lets go of the memory and the connections.
 func (c *Cache) Close() {
 	c.backend.Close()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.memory.Close()
+	c.memory.close()
 }
 
 // Counts returns how many lookups were answered without asking, and how many keys
@@ -77,8 +64,8 @@ func (c *Cache) Check(ctx context.Context) error {
 
 // Batch is the answers for some keys, of which the missing are still to be fetched.
 type Batch struct {
-	entries []*entry
-	// missing are places in entries, and keys has the key of each.
+	rows *vec.Chunk
+	// missing are places in rows, and keys has the key of each.
 	missing []int32
 	keys    *vec.Chunk
 }
@@ -86,47 +73,32 @@ type Batch struct {
 // Complete reports whether every key has its answer.
 func (b *Batch) Complete() bool { return len(b.missing) == 0 }
 
-var noRow = &entry{}
+// Rows returns a complete batch's answers, laid out as plan.AnswerTypes says.
+func (b *Batch) Rows() *vec.Chunk { return b.rows }
 
 // Find answers from memory what it can of distinct keys, which stand for a number
-// of lookups. It never waits.
+// of lookups. It never waits for the backend.
 func (c *Cache) Find(keys *vec.Chunk, lookups int, now int64) *Batch {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	b := &Batch{entries: make([]*entry, keys.N)}
-	var name []byte
-	for i := range keys.N {
-		var whole bool
-		if name, whole = appendKey(name[:0], keys, i); !whole {
-			b.entries[i] = noRow
-		} else if e, ok := c.memory.Get(name); ok && now < e.expires {
-			b.entries[i] = e
-		} else {
-			b.missing = append(b.missing, int32(i))
+	b := &Batch{rows: vec.NewChunk(plan.AnswerTypes(c.object))}
+	for _, i := range c.memory.find(keys, b.rows, now) {
+		b.rows.Cols[plan.AnswerFound].Set(int(i), types.BoolValue(false))
+		// A key that has a null matches nothing.
+		if !slices.ContainsFunc(keys.Cols, func(v *vec.Vector) bool { return v.IsNull(int(i)) }) {
+			b.missing = append(b.missing, i)
 		}
 	}
 	if !b.Complete() {
-		b.keys = vec.NewChunk(keys.Types())
-		b.keys.AppendRows(keys, b.missing)
+		b.keys = picked(keys, b.missing)
 	}
 	c.lookups.Add(int64(lookups))
 	c.misses.Add(int64(len(b.missing)))
 	return b
 }
 
-// appendKey appends what stands for a key in memory, and reports false for a null.
-func appendKey(dst []byte, keys *vec.Chunk, i int) ([]byte, bool) {
-	for _, v := range keys.Cols {
-		switch {
-		case v.IsNull(i):
-			return dst, false
-		case v.Type.IsBytes():
-			dst = append(binary.AppendUvarint(dst, uint64(len(v.Bytes(i)))), v.Bytes(i)...)
-		default:
-			dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Words[i]))
-		}
-	}
-	return dst, true
+func picked(from *vec.Chunk, rows []int32) *vec.Chunk {
+	c := vec.NewChunk(from.Types())
+	c.AppendRows(from, rows)
+	return c
 }
 
 // Fetch completes a batch with one round trip. If it fails, it may be called again.
@@ -139,22 +111,36 @@ func (c *Cache) Fetch(ctx context.Context, b *Batch, now int64) error {
 	if err != nil {
 		return err
 	}
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	var name []byte
+	// Those to keep are at these places among the missing keys, and among the rows.
+	var keys, rows []int32
+	var expires, costs []int64
 	for i, a := range answers {
-		e, ttl := &entry{Answer: c.checked(a, b.keys, i)}, c.limits.ttl
-		if e.Row == nil {
+		a = c.checked(a, b.keys, i)
+		set(b.rows, int(b.missing[i]), a)
+		ttl := c.limits.ttl
+		if a.Row == nil {
 			ttl = c.limits.missTTL
 		}
-		if b.entries[b.missing[i]], e.expires = e, now+min(ttl, vec.Never-max(now, 0)); ttl > 0 {
-			name, _ = appendKey(name[:0], b.keys, i)
-			c.memory.Set(name, e, c.limits.cost(e))
+		if ttl > 0 {
+			keys, rows = append(keys, int32(i)), append(rows, b.missing[i])
+			expires, costs = append(expires, now+min(ttl, vec.Never-max(now, 0))), append(costs, c.limits.cost(a.Row))
 		}
 	}
-	c.memory.Wait() // Set takes effect later, and the next batch should hit
-	b.missing = nil
+	if b.missing = nil; keys != nil {
+		c.memory.keep(picked(b.keys, keys), picked(b.rows, rows), expires, costs)
+	}
 	return nil
+}
+
+// set puts an answer in a row that says "no row".
+func set(rows *vec.Chunk, i int, a connectors.Answer) {
+	rows.Cols[plan.AnswerFound].Set(i, types.BoolValue(a.Row != nil))
+	if a.Invalid != nil {
+		rows.Cols[plan.AnswerProblem].Set(i, types.TextValue(a.Invalid.Error()))
+	}
+	for k, v := range a.Row {
+		rows.Cols[plan.AnswerRow+k].Set(i, v)
+	}
 }
 
 // checked holds an answer to NOT NULL, and makes an invalid one name its key.
@@ -175,29 +161,4 @@ func (c *Cache) checked(a connectors.Answer, keys *vec.Chunk, i int) connectors.
 		key = types.AppendText(key, v.Type, v.Value(i), nil)
 	}
 	return connectors.Answer{Invalid: fmt.Errorf("invalid row for key (%s): %w", key, a.Invalid)}
-}
-
-// Rows returns a complete batch's answers, laid out as plan.AnswerTypes says.
-func (c *Cache) Rows(b *Batch) *vec.Chunk {
-	rows := vec.NewChunk(plan.AnswerTypes(c.object))
-	rows.N = len(b.entries)
-	for _, v := range rows.Cols {
-		v.Words = slices.Grow(v.Words, rows.N)
-	}
-	for _, e := range b.entries {
-		rows.Cols[plan.AnswerFound].Append(types.BoolValue(e.Row != nil))
-		if e.Invalid == nil {
-			rows.Cols[plan.AnswerProblem].AppendNull()
-		} else {
-			rows.Cols[plan.AnswerProblem].Append(types.TextValue(e.Invalid.Error()))
-		}
-		for k, v := range rows.Cols[plan.AnswerRow:] {
-			if e.Row == nil {
-				v.AppendNull()
-			} else {
-				v.Append(e.Row[k])
-			}
-		}
-	}
-	return rows
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/freshet-sql/freshet/connectors/option"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/types"
 )
 
 // limits are the options that every cache has.
@@ -39,14 +40,14 @@ func (l *limits) readSize(o cql.Option) error {
 }
 
 // entryBytes and valueBytes are about what an entry and each of its values take.
-const entryBytes, valueBytes = 160, 40
+const entryBytes, valueBytes = 160, 10
 
-func (l *limits) cost(e *entry) int64 {
+func (l *limits) cost(row []types.Value) int64 {
 	if !l.inBytes {
 		return 1
 	}
 	n := entryBytes
-	for _, v := range e.Row {
+	for _, v := range row {
 		n += valueBytes + len(v.Bytes)
 	}
 	return int64(n)

@@ -17,6 +17,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/connectors"
 	"github.com/freshet-sql/freshet/connectors/option"
+	"github.com/freshet-sql/freshet/connectors/template"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -32,7 +33,7 @@ var silence = sync.OnceFunc(logging.Disable)
 // lookup sends a batch's commands as one pipeline.
 type lookup struct {
 	client  *redis.Client
-	name    template
+	name    template.Template
 	format  string
 	columns []types.Field
 	key     []int
@@ -42,9 +43,9 @@ type lookup struct {
 func NewLookup(s *option.Set, cache *catalog.Object) connectors.Lookup {
 	l := &lookup{client: newClient(s), columns: cache.Fields(), key: cache.Key}
 	l.format = option.Read(s, "format", "hash", func(o cql.Option) (string, error) { return option.OneOf(o, "hash", "json") })
-	if o, ok := s.Need("key", exampleTemplate(cache)); ok {
+	if o, ok := s.Need("key", exampleKey(cache)); ok {
 		var err error
-		l.name, err = parseTemplate(o, cache)
+		l.name, err = parseKey(o, cache)
 		s.Fail(err)
 	}
 	return l
@@ -89,7 +90,7 @@ func (l *lookup) Check(ctx context.Context) error { return failure(l.client.Ping
 func (l *lookup) Fetch(ctx context.Context, keys *vec.Chunk) ([]connectors.Answer, error) {
 	pipeline := l.client.Pipeline()
 	for i := range keys.N {
-		if name := l.name.fill(keys, i); l.format == "json" {
+		if name := string(l.name.Append(nil, keys, i, template.Verbatim)); l.format == "json" {
 			pipeline.Get(ctx, name)
 		} else {
 			pipeline.HGetAll(ctx, name)

@@ -38,7 +38,7 @@ func (c *Core) ask(e *journal.Entry) {
 		}
 		q := l.Question()
 		if b := link.cache.Find(q.Keys, q.Rows, e.Clock); b.Complete() {
-			c.state.Answer(e, l, q.Rows, link.cache.Rows(b))
+			c.state.Answer(e, l, q.Rows, b.Rows())
 		} else {
 			if l.Asked = true; !link.work(func() { c.fetch(link, l, q.Rows, b) }) {
 				c.stalled = append(c.stalled, l)
@@ -66,7 +66,7 @@ func (c *Core) fetch(link *link, l *flow.Lookup, events int, b *cache.Batch) {
 	for done := false; !done; done = backoff.Wait(link.life) != nil {
 		var rows *vec.Chunk
 		if b.Complete() || c.complete(link.life, link, b) == nil {
-			rows = link.cache.Rows(b)
+			rows = b.Rows()
 		}
 		closed := c.locked(func() error {
 			defer c.attempted.signal()
@@ -123,7 +123,7 @@ func (c *Core) lookUp(ctx context.Context, o *catalog.Object, q exec.Question) (
 			err = c.complete(ctx, link, b)
 		}
 		if err == nil {
-			return link.cache.Rows(b), nil
+			return b.Rows(), nil
 		}
 	}
 	return nil, sqlerr.From(err).WithWhere("cache %q", o.Name)
@@ -222,7 +222,7 @@ func (c *Core) level(ctx context.Context, q *flow.Query) error {
 		if !b.Complete() {
 			break
 		}
-		c.state.Answer(e, l, question.Rows, link.cache.Rows(b))
+		c.state.Answer(e, l, question.Rows, b.Rows())
 		if err := c.commit(e); err != nil {
 			return err
 		}
