@@ -21,6 +21,12 @@ func (c *Catalog) Definition(o *Object) string {
 			text += " AS " + c.text(r.Body, r.Refs)
 		}
 		return text
+	case o.Kind == Sink && o.Outlet.From != 0:
+		from := c.ByID(o.Outlet.From)
+		if text += " FROM "; from.Schema != Public {
+			text += from.Schema + "."
+		}
+		return text + cql.QuoteIdent(from.Name) + withOptions(o.Options)
 	case o.Query == nil:
 		return text + " (" + strings.Join(o.elements(), ", ") + ")" + withOptions(o.Options)
 	}

@@ -53,7 +53,8 @@ type Object struct {
 	Owner RoleID
 	// Policy is set for a stream.
 	Policy *Policy
-	// Detached is set for a table or a cache that takes writes and never uses its connector.
+	// Detached is set for a table or a cache that takes writes, or a sink that can be read,
+	// and that never uses its connector.
 	Detached bool
 	// Into is the stream that a source feeds.
 	Into ID
@@ -61,6 +62,8 @@ type Object struct {
 	Reading *Reading
 	// Paused is set for a source or a sink that is to do nothing for now.
 	Paused bool
+	// Outlet is set for a sink.
+	Outlet *Outlet
 	// File is set for the passing object of a read_file or a read_stream.
 	File *File
 	// Timing is set for a stream.
@@ -259,7 +262,7 @@ func (o *Object) Needs(id ID) bool {
 		return true
 	}
 	if o.Query == nil {
-		return o.Kind == Source && o.Into == id
+		return o.Kind == Source && o.Into == id || o.Outlet != nil && o.Outlet.From == id
 	}
 	return Names(o.Query.Refs, id) || o.Routing != nil && Names(o.Routing.Refs, id)
 }

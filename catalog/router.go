@@ -23,7 +23,7 @@ func (o *Object) Reads(id ID) bool {
 	if o.Routing != nil {
 		return Names(o.Query.Refs, id)
 	}
-	return o.Kind != Source && o.Needs(id)
+	return o.Kind != Source && o.Kind != Sink && o.Needs(id)
 }
 
 // Feeds reports whether o is a router that writes to the given object.

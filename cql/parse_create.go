@@ -68,6 +68,12 @@ func (p *parser) createNamed(loc Loc, kind ObjectKind, c Create) Statement {
 		}
 		return s
 	case SinkObject:
+		if p.is("(") {
+			s := &CreateRelation{Loc: loc, Create: c, Kind: kind}
+			p.tableElements(s)
+			s.Options = p.connectorOptions()
+			return s
+		}
 		p.expect("from")
 		return &CreateSink{Loc: loc, Create: c, From: p.objectName(), Options: p.connectorOptions()}
 	case RouterObject:

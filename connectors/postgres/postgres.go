@@ -1,6 +1,6 @@
-// Package postgres reads tables and looks up rows in PostgreSQL. Values travel as
-// text in both directions, so any type there can fill a column that reads its
-// text here. It is not API.
+// Package postgres reads tables, looks up rows and writes rows in PostgreSQL. Values
+// travel as text in both directions, so any type there can fill a column that reads
+// its text here. It is not API.
 package postgres
 
 import (
@@ -60,6 +60,11 @@ func relation(s *option.Set) string {
 		}
 		return "(" + strings.TrimRight(query.Value, "; \t\r\n") + "\n) AS t"
 	}
+	return tableOption(s) + " AS t"
+}
+
+// tableOption reads the option table, and returns the name quoted for SQL.
+func tableOption(s *option.Set) string {
 	table, ok := s.Need("table", "public.sensors")
 	parts := tableName.FindStringSubmatch(table.Value)
 	if parts == nil {
@@ -76,7 +81,7 @@ func relation(s *option.Set) string {
 			name = append(name, strings.ToLower(part))
 		}
 	}
-	return name.Sanitize() + " AS t"
+	return name.Sanitize()
 }
 
 func column(name string) string { return pgx.Identifier{"t", name}.Sanitize() }

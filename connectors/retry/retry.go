@@ -5,6 +5,7 @@ package retry
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 )
@@ -23,4 +24,27 @@ func (b *Backoff) Wait(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	return ctx.Err()
+}
+
+// NotBefore returns err with the time that its system has asked to be left alone for.
+func NotBefore(err error, pause time.Duration) error { return asked{err, min(pause, longestAsked)} }
+
+const longestAsked = 10 * time.Minute
+
+type asked struct {
+	error
+	pause time.Duration
+}
+
+func (a asked) Unwrap() error { return a.error }
+
+// After is Wait after a failure, for which it first pauses as NotBefore has said.
+func (b *Backoff) After(ctx context.Context, failure error) error {
+	if a, ok := errors.AsType[asked](failure); ok {
+		select {
+		case <-time.After(a.pause):
+		case <-ctx.Done():
+		}
+	}
+	return b.Wait(ctx)
 }

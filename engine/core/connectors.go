@@ -21,6 +21,8 @@ func (c *Core) connectorsRelation() SystemRelation {
 			{Name: "misses", Type: types.Int8},
 			{Name: "hit_rate", Type: types.Float8},
 			{Name: "waiting", Type: types.Int8},
+			{Name: "events", Type: types.Int8},
+			{Name: "lag", Type: types.Int8},
 			{Name: "last_error", Type: types.Text},
 			{Name: "last_error_at", Type: types.TimestampTZ},
 		},
@@ -46,12 +48,17 @@ func (c *Core) connectorRows(cat *catalog.Catalog, out *vec.Chunk) {
 				rate = types.FloatValue(float64(h) / float64(h+m))
 			}
 		}
+		events, lag := types.Null, types.Null
+		if o.Kind == catalog.Sink && !o.Detached {
+			sent, unsent := c.sinkCounts(o.ID)
+			events, lag = types.IntValue(sent), types.IntValue(unsent)
+		}
 		failure, failed := types.Null, types.Null
 		if status.Err != nil {
 			failure, failed = types.TextValue(status.Err.Message), timeValue(status.Failed)
 		}
 		out.Append(types.TextValue(o.Name), types.TextValue(o.Kind.String()), types.TextValue(o.Connector()), types.TextValue(state),
-			refreshed, hits, misses, rate, waiting, failure, failed)
+			refreshed, hits, misses, rate, waiting, events, lag, failure, failed)
 	}
 }
 

@@ -29,7 +29,7 @@ type Options struct {
 	// ManualClock makes time stand still but for AdvanceClock.
 	ManualClock bool
 	Files       Files
-	// Detached leaves connectors unused: sources are idle, and the tables and caches
+	// Detached leaves connectors unused: sources are idle, sinks keep their rows, and the tables and caches
 	// that have one start empty and take writes.
 	Detached bool
 	// Data is a folder, on FS if that is set, to take as Log and Store.
@@ -114,13 +114,14 @@ func Open(o Options) (*Core, error) {
 }
 
 // Close stops the sources and the clock, ends subscriptions and backfills, and
-// writes a checkpoint.
+// writes a checkpoint. An engine in memory first lets its sinks send what they have.
 func (c *Core) Close() error {
+	unsent := c.flushUnsaved()
 	c.end()
 	c.ddl <- struct{}{}
 	defer func() { <-c.ddl }()
 	c.syncSources()
-	return errors.Join(c.lastCheckpoint(), c.shut())
+	return errors.Join(unsent, c.lastCheckpoint(), c.shut())
 }
 
 func (c *Core) shut() error {

@@ -59,6 +59,8 @@ func inputsOf(cat *catalog.Catalog) map[catalog.ID]map[catalog.ID]bool {
 	for _, o := range cat.Objects() {
 		if o.Kind == catalog.Source {
 			link(o.ID, o.Into)
+		} else if o.Kind == catalog.Sink {
+			link(o.Outlet.From, o.ID)
 		} else if o.Query != nil {
 			for _, ref := range o.Query.Refs {
 				link(ref.ID, o.ID)

@@ -90,6 +90,8 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		return d.createAs(ctx, s)
 	case *cql.CreateSource:
 		return d.createSource(s)
+	case *cql.CreateSink:
+		return d.createSink(ctx, s)
 	case *cql.CreateRouter:
 		return d.createRouter(s)
 	case *cql.CreateFunction:
@@ -191,6 +193,9 @@ func (d *definition) createRelation(ctx context.Context, s *cql.CreateRelation) 
 	o, _, err := d.name(s.Create, catalog.KindOf(s.Kind), false)
 	if o == nil {
 		return err
+	}
+	if o.Kind == catalog.Sink {
+		return d.createRoutedSink(ctx, o, s)
 	}
 	if define.IsOutside(s) {
 		return d.createOutside(ctx, o, s)
@@ -338,6 +343,7 @@ func (d *definition) drop(s *cql.Drop) error {
 	}
 	err = d.sequence(func(e *journal.Entry) error {
 		e.Defines, e.Drops = freed, ids
+		d.noteUnsent(ids)
 		return nil
 	})
 	if err == nil {

@@ -4,23 +4,29 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/connectors"
 	"github.com/freshet-sql/freshet/connectors/builtin"
 	"github.com/freshet-sql/freshet/connectors/cache"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/engine/core/deliver"
 )
 
-// link is the connector of an attached table or cache, for one set of its options.
+// link is the connector of an attached table, cache or sink, for one set of its options.
 // It is no part of the state: all that it learns enters the log.
 type link struct {
 	options []cql.Option
-	// One of these three is set. broken says why there is no connector, as when the
+	// One of these four is set. broken says why there is no connector, as when the
 	// server has restarted without a variable that the options name.
 	table  *builtin.Table
 	cache  *cache.Cache
+	sink   *builtin.Sink
 	broken error
+	// runner drives a sink that is not paused.
+	paused bool
+	runner atomic.Pointer[deliver.Runner]
 
 	health connectors.Health
 	// life ends when the link closes, which then waits for its workers.
@@ -42,14 +48,18 @@ type links struct {
 
 // newLink checks an object's options. It connects to nothing.
 func (c *Core) newLink(o *catalog.Object) *link {
-	l := &link{options: o.Options, reading: make(chan struct{}, 1)}
+	l := &link{options: o.Options, paused: o.Paused, reading: make(chan struct{}, 1)}
 	l.life, l.end = context.WithCancel(c.life)
-	if o.Kind == catalog.Cache {
+	switch o.Kind {
+	case catalog.Cache:
 		l.cache, l.broken = builtin.NewCache(o)
-	} else if l.table, l.broken = builtin.NewTable(o, c.options.Files.Resolve); l.broken != nil {
-		l.table = nil
+	case catalog.Sink:
+		l.sink, l.broken = builtin.NewSink(o, c.options.Files.Resolve)
+	default:
+		l.table, l.broken = builtin.NewTable(o, c.options.Files.Resolve)
 	}
 	if l.broken != nil {
+		l.table = nil
 		l.health.Note(c.Now(), l.broken)
 	}
 	return l
@@ -75,6 +85,9 @@ func (l *link) close() {
 		l.cache.Close()
 	}
 	l.workers.Wait()
+	if l.sink != nil {
+		l.sink.Close()
+	}
 }
 
 // link returns the link of an attached object, or nil if it has none now.
@@ -101,6 +114,9 @@ func (c *Core) setLink(id catalog.ID, l *link) {
 	if l == nil {
 		return
 	}
+	if l.sink != nil && !l.paused {
+		c.startRunner(id, l)
+	}
 	if l.table != nil && l.table.Refresh > 0 && !c.options.ManualClock {
 		l.work(func() { c.keepFresh(id, l) })
 	}
@@ -116,7 +132,8 @@ func (c *Core) syncLinks() {
 		}
 	}
 	for _, o := range cat.Objects() {
-		if l := c.links.byID[o.ID]; open && o.Attached() && (l == nil || !sameOptions(l.options, o.Options)) {
+		linked := o.Attached() || o.Kind == catalog.Sink && !o.Detached
+		if l := c.links.byID[o.ID]; open && linked && (l == nil || l.paused != o.Paused || !sameOptions(l.options, o.Options)) {
 			c.setLink(o.ID, c.newLink(o))
 		}
 	}

@@ -68,7 +68,7 @@ func (d *definition) inferColumns(ctx context.Context, o *catalog.Object, s *cql
 // checkAltered says whether the new options of an object are ones that its
 // connector takes. It does not try them, as the system may be down.
 func (d *definition) checkAltered(o *catalog.Object) error {
-	if !o.Attached() && !o.Detached {
+	if !o.Attached() && !o.Detached && o.Kind != catalog.Sink {
 		return nil
 	}
 	l := d.newLink(o)

@@ -181,6 +181,11 @@ func (b *binder) read(object *catalog.Object, names []string, t *table, alias *c
 			src.hide(oid.Column)
 		}
 		return src
+	case catalog.Sink:
+		if object.Detached && !b.continuous {
+			scan := b.scan(object, names, pos)
+			return aliased(result{relation: relation{node: scan}, cols: scan.Cols}, t, alias)
+		}
 	case catalog.Cache:
 		scan := b.scan(object, names, pos)
 		scan.Pos = append(slices.Clip(b.path), pos)[0]

@@ -192,12 +192,17 @@ func (r *routing) target(object *catalog.Object, pos int) int {
 	if i := slices.IndexFunc(r.routes.Targets, func(t plan.Target) bool { return t.Object.ID == object.ID }); i >= 0 {
 		return i
 	}
+	check(object.Unattached(), pos)
 	switch {
 	case object.System():
 		failAt(pos, sqlerr.InsufficientPrivilege, "permission denied: %s.%s belongs to the server", object.Schema, object.Name)
+	case object.Kind == catalog.Sink && object.Outlet.Shape != catalog.Events:
+		fail(sqlerr.New(sqlerr.WrongObjectType, "a router cannot write to sink %q, which follows a relation", object.Name).
+			WithHint("Give the router a sink of its own: CREATE SINK name (columns) WITH (...).").At(pos))
+	case object.Kind == catalog.Sink:
 	case object.Query != nil || object.Kind != catalog.Stream && object.Kind != catalog.Table:
 		fail(sqlerr.New(sqlerr.WrongObjectType, "a router cannot write to %s %q", object.Kind, object.Name).
-			WithHint("A target is a table, or a stream that is not the output of a query.").At(pos))
+			WithHint("A target is a table, a sink, or a stream that is not the output of a query.").At(pos))
 	}
 	row := r.rowOf(object)
 	t := plan.Target{Object: object, Row: plan.IDs(row), Units: slices.Repeat([]int64{plan.AnyUnit}, len(row))}

@@ -81,7 +81,7 @@ func (r *Runner) Finish(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return r.core.FlushSinks(ctx)
 }
 
 // Follow prints the subscriptions' rows until they have all ended, or ctx has.

@@ -37,7 +37,11 @@ func Skipping(err *sqlerr.Error) sqlerr.Notice {
 }
 
 func alter(cat *catalog.Catalog, o *catalog.Object, action cql.AlterAction, po planner.Options) error {
-	if o.Attached() || o.Detached {
+	if o.Kind == catalog.Sink {
+		if err := alterSink(action); err != nil {
+			return err
+		}
+	} else if o.Attached() || o.Detached {
 		if err := alterOutside(o, action); err != nil {
 			return err
 		}
@@ -131,7 +135,7 @@ func renameColumn(o *catalog.Object, a *cql.Rename) error {
 }
 
 func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
-	outside := o.Attached() || o.Detached
+	outside := o.Attached() || o.Detached || o.Kind == catalog.Sink
 	for _, option := range options {
 		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || outside && option.Name == "connector" || o.Kind == catalog.Source {
 			return sqlerr.Unsupported("changing option "+option.Name, "It is fixed when the "+o.Kind.String()+" is created.").

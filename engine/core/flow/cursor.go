@@ -47,14 +47,24 @@ func (s *State) Follow(o *catalog.Object, after, buffer int64) (*Cursor, error) 
 		return nil, n.query.err
 	case after < 0:
 		after = n.history.Next() - 1
-	case after >= n.history.Next():
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "stream %q has no event %d yet", o.Name, after).
-			WithDetail("Its last event is %d.", n.history.Next()-1)
-	case after+1 < n.history.First():
-		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "stream %q no longer retains event %d", o.Name, after+1).
-			WithHint("The earliest point to resume from is after = %d. A longer retention keeps more.", n.history.First()-1)
+	}
+	if err := s.Resumable(o, after); err != nil {
+		return nil, err
 	}
 	return s.newCursor(n, after+1, buffer), nil
+}
+
+// Resumable says whether a stream has all its events that are numbered above after.
+func (s *State) Resumable(o *catalog.Object, after int64) error {
+	switch n := s.nodes[o.ID]; {
+	case after >= n.history.Next():
+		return sqlerr.New(sqlerr.InvalidParameterValue, "stream %q has no event %d yet", o.Name, after).
+			WithDetail("Its last event is %d.", n.history.Next()-1)
+	case after+1 < n.history.First():
+		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "stream %q no longer retains event %d", o.Name, after+1).
+			WithHint("The earliest point to resume from is after = %d. A longer retention keeps more.", n.history.First()-1)
+	}
+	return nil
 }
 
 func (c *Cursor) reading() bool { return c.next < c.end }

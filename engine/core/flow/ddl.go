@@ -77,6 +77,8 @@ func (s *State) define(d journal.Define) {
 	switch {
 	case n != nil:
 		alter(n, d)
+	case o.Kind == catalog.Sink:
+		n = s.startSink(o)
 	case o.Kind == catalog.Table || o.Detached:
 		if n = s.newNode(o); d.Rows != nil {
 			n.rows.Change(&vec.Chunk{}, d.Rows)
@@ -156,6 +158,9 @@ func (s *State) drop(ids []catalog.ID) {
 				for _, target := range targets {
 					s.passTime(target) // its other routers may be further on
 				}
+			}
+			if n.outbox != nil && n.outbox.from != nil {
+				n.outbox.from.sinks = without(n.outbox.from.sinks, n)
 			}
 			s.forget(n)
 		}

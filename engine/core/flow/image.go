@@ -39,6 +39,8 @@ type NodeImage struct {
 	Query   *QueryImage
 	// Routers are those that write to it, in the order in which they came to.
 	Routers []catalog.ID
+	// Mark is that of a sink's last delivery.
+	Mark int64
 
 	pinned *state.Pinned `stored:"-"`
 }
@@ -90,6 +92,9 @@ func (m *Image) node(n *node) *NodeImage {
 	saved := &NodeImage{ID: n.object.ID}
 	for _, q := range n.routers {
 		saved.Routers = append(saved.Routers, q.out.object.ID)
+	}
+	if n.outbox != nil {
+		saved.Mark = n.outbox.mark
 	}
 	if n.history != nil {
 		var files []*history.File
@@ -150,6 +155,9 @@ func (s *State) Restore(m *Image) error {
 			_, files := n.history.Image()
 			m.Files = append(m.Files, files...)
 		}
+		if n.outbox != nil {
+			s.connectSink(n) // what it reads is older
+		}
 		if saved.Query != nil {
 			running = append(running, saved)
 		}
@@ -188,6 +196,10 @@ func (s *State) restoreRouters(m *Image) {
 func (s *State) restoreNode(saved *NodeImage) *node {
 	o := s.catalog.ByID(saved.ID)
 	n := s.newNode(o)
+	if o.Kind == catalog.Sink {
+		n = s.newSink(o)
+		n.outbox.mark = saved.Mark
+	}
 	if old := s.nodes[o.ID]; old != nil {
 		s.forget(old)
 	}

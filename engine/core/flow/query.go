@@ -103,6 +103,9 @@ func (s *State) moved(n *node) {
 	for _, r := range n.readers {
 		s.mark(r.query)
 	}
+	for _, sink := range n.sinks {
+		sink.outbox.signal()
+	}
 	for _, c := range n.cursors {
 		if s.progress(n).Closed {
 			c.signal()

@@ -86,6 +86,9 @@ func (s *State) swap(q *Query, afresh bool) {
 	s.put(n, o)
 	deepen(q)
 	slices.SortFunc(s.dirty, (*Query).compare) // depths have changed
+	if len(n.sinks) > 0 && o.Kind != catalog.Stream && (!seamless || q.err != nil) {
+		s.exportDifference(n, oldRows.Contents())
+	}
 	switch {
 	case q.err != nil:
 		s.failReaders(n, q.err)

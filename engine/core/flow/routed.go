@@ -29,6 +29,8 @@ func (r receiver) Reject(events *vec.Batch, row int, reason string, err *sqlerr.
 // Deliver implements route.Receiver.
 func (r receiver) Deliver(target int, rows *vec.Batch) {
 	switch n := r.router.targets[target]; {
+	case n.outbox != nil:
+		r.export(n, rows)
 	case n.object.Kind == catalog.Table:
 		if r.tables[target] == nil {
 			ts := n.object.Types()
@@ -124,6 +126,9 @@ func nextOf(p exec.Progress) vec.Stamp {
 
 // passTime moves a stream as far as its routers have come.
 func (s *State) passTime(n *node) {
+	if n.outbox != nil {
+		n.outbox.signal()
+	}
 	st := n.stream
 	if st == nil || st.closed {
 		return
@@ -199,7 +204,7 @@ func (s *State) applyUpserts() {
 				continue
 			}
 			// The step is taken whether or not a subscriber reads it.
-			if step := (vec.Stamp{Time: vec.Dawn, Step: s.nextCause(1)}); len(n.readers) > 0 {
+			if step := (vec.Stamp{Time: vec.Dawn, Step: s.nextCause(1)}); len(n.readers)+len(n.sinks) > 0 {
 				changes.AppendRange(replaced, 0, replaced.N)
 				changes.MarkRest(step, -1)
 				changes.AppendRow(u.rows, i)

@@ -82,6 +82,9 @@ type node struct {
 	query  *Query
 	// routers write to a stream or a table.
 	routers []*Query
+	// outbox is set for a sink, and sinks are those that read it.
+	outbox *outbox
+	sinks  []*node
 
 	readers []reader
 	cursors []*Cursor
@@ -142,6 +145,9 @@ func (s *State) Apply(e *journal.Entry) {
 		n.history.Trim(t.First)
 		n.release()
 	}
+	for _, d := range e.Deliveries {
+		s.applyDelivery(d)
+	}
 	s.applyDDL(e)
 	s.settle()
 }
@@ -198,7 +204,7 @@ func (s *State) changeTables(changes []journal.Change) {
 }
 
 func (s *State) deliverRows(n *node, rows *vec.Chunk, step vec.Stamp, sign int8) {
-	if rows.N == 0 || len(n.readers) == 0 {
+	if rows.N == 0 || len(n.readers)+len(n.sinks) == 0 {
 		return
 	}
 	b := &s.changes
@@ -242,6 +248,9 @@ func (s *State) grow(n *node) {
 }
 
 func (s *State) deliver(n *node, b *vec.Batch) {
+	for _, sink := range n.sinks {
+		s.export(sink, b)
+	}
 	n.traffic.Out += int64(b.N)
 	for _, r := range n.readers {
 		s.push(r, b)

@@ -38,6 +38,11 @@ func (p *Pinned) Reader(columns []int, since int64) *Reader {
 	return r
 }
 
+// From reads the given columns of the events from a number on, which is retained or the next.
+func (p *Pinned) From(seq int64, columns []int) *Reader {
+	return &Reader{pinned: p, columns: columns, seq: seq}
+}
+
 // Reader gives pinned events in order, without copying them.
 type Reader struct {
 	pinned    *Pinned

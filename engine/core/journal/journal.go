@@ -22,6 +22,8 @@ type Entry struct {
 	Frontiers []Frontier
 	Closes    []catalog.ID
 	Trims     []Trim
+	// Deliveries are what sinks have sent.
+	Deliveries []Delivery
 	// Truncates are streams that start afresh, with all that depends on them.
 	Truncates []catalog.ID
 
@@ -80,6 +82,13 @@ type Frontier struct {
 type Trim struct {
 	Stream catalog.ID
 	First  int64
+}
+
+// Delivery says that a sink is done with its rows that are numbered below Next. Mark is
+// its connector's own note of where that is in the outside system.
+type Delivery struct {
+	Sink       catalog.ID
+	Next, Mark int64
 }
 
 // Define adds an object, or replaces the one that has its ID.

@@ -47,11 +47,11 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 	stream, _ := node.FieldByName("stream")
 	for typ, known := range map[reflect.Type]string{
 		state: `config catalog nodes position part clock arrival done lost clocked subscribed dirty serial building
-			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run`,
-		node:               "object history rows stream query readers cursors grown routers",
+			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected`,
+		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic",
 		stream.Type.Elem(): "frontier waiting closed heard moved merging",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
-			clock arrival rejects failures mute targets`,
+			clock arrival rejects failures mute targets lookups`,
 		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID roles",
 	} {
 		for field := range typ.Fields() {
