@@ -1,29 +1,31 @@
-// Package file reads a CSV file as a table, for read_file and read_stream. From
-// the start of the file it works out what its options leave unsaid: the encoding,
-// the delimiter, the header, and the columns' names, types and spellings. Where
-// two readings are possible it returns an error that names the option which
-// settles it. It is not API.
+// Package file reads CSV, JSON and Parquet files, for read_file and read_stream, for
+// tables and sources, and for COPY. From the start of a file it works out what its
+// options leave unsaid: the format, the encoding, the delimiter, the header, and the
+// columns' names, types and spellings. Where two readings are possible it returns an
+// error that names the option which settles it. It is not API.
 package file
 
 import (
-	"io"
-
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
-	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // File is a file whose columns are known. It is safe for concurrent use.
 type File struct {
-	input  input
-	offset int // of the first row in the decoded text
-	format format.Options
+	settings *settings
+	input    input
+	parquet  bool
+	offset   int // of the header or the first row, in the decoded text
+	format   format.Options
 
 	stored    []types.Field // as they lie in the file
 	fields    []types.Field // as queries see them
 	positions []int         // of fields in stored
+
+	// undecided is set if more of the file could show how it spells dates or numbers.
+	undecided bool
 }
 
 // Open looks at the start of a file. It skips the options named in own, which are
@@ -33,65 +35,97 @@ func Open(path string, options []cql.Option, own ...string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{input: input{path: path, encoding: s.encoding}, format: s.format}
-	f.format.Name = "file " + cql.QuoteString(path)
-	sample, err := f.input.sample(s.columns == nil)
+	return s.openPath(path)
+}
+
+func (s *settings) openPath(path string) (*File, error) {
+	in, err := inputAt(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.describe(sample, s); err != nil {
-		e := sqlerr.From(err)
-		if e.Where == "" {
-			e = e.WithWhere("%s", f.format.Name)
-		}
-		return nil, e
-	}
-	return f, nil
+	// A feed whose columns are given need not wait for a full sample.
+	in.slow = in.pipe != nil && s.columns != nil
+	return s.open(in)
 }
 
-// Fields returns the file's columns.
+// open describes an input from a sample, which it enlarges while that leaves a doubt.
+func (s *settings) open(in input) (*File, error) {
+	size := smallSample
+	if s.columns == nil {
+		size = largeSample
+	}
+	for in.encoding = s.encoding; ; size = min(8*size, largestSample) {
+		f := &File{settings: s, input: in, format: s.format}
+		f.format.Name = in.name
+		sample, err := f.input.sample(size)
+		if err == nil {
+			err = f.describe(sample)
+		}
+		if f.undecided && !sample.whole && !in.slow && size < largestSample {
+			continue
+		}
+		if err != nil {
+			return nil, f.explain(err)
+		}
+		for _, p := range f.positions {
+			f.fields = append(f.fields, f.stored[p])
+		}
+		return f, nil
+	}
+}
+
+// describe works out how to read the file.
+func (f *File) describe(sample sample) (err error) {
+	kind := f.settings.kind
+	if kind == "" {
+		if kind, err = kindOf(f.input.path, sample.text); err != nil {
+			return err
+		}
+	}
+	if f.parquet = kind == parquetKind; f.parquet {
+		return f.describeParquet()
+	}
+	if kind == jsonKind {
+		f.format.Kind = format.JSON
+	}
+	if err := f.trimSample(&sample); err != nil {
+		return err
+	}
+	if f.input.encoding == nil {
+		if f.format.Recode, err = recoder(sample); err != nil {
+			return err
+		}
+	}
+	if kind == jsonKind {
+		return f.describeJSON(sample)
+	}
+	return f.describeCSV(sample)
+}
+
+// explain says which file an error is about, and what may mend it.
+func (f *File) explain(err error) *sqlerr.Error {
+	e := *readError(f.input.name, err)
+	if e.Where == "" && e.Code != sqlerr.IOError {
+		e.Where = f.input.name
+	}
+	switch {
+	case e.Hint != "" || f.parquet:
+	case e.Code == sqlerr.CharacterNotInRepertoire:
+		e.Hint = "Name the file's encoding, as in encoding => 'windows-1251'."
+	case e.Code == sqlerr.BadCopyFileFormat && f.format.Kind == format.CSV:
+		e.Hint = "Each row needs one field for each column. Check its quotes, or give delimiter => ';', quote => '' or skip => the number of lines above the header."
+	}
+	e.Hint = f.settings.worded(e.Hint)
+	return &e
+}
+
+// Fields returns the file's columns. If they were given, it leaves out those that the
+// file lacks and may lack.
 func (f *File) Fields() []types.Field { return f.fields }
 
 // Read starts to read the given columns, from the first row.
 func (f *File) Read(columns []int) (*Reader, error) {
-	text, closer, err := f.input.open(f.offset)
-	if err != nil {
-		return nil, err
-	}
 	o := f.format
-	o.Background, o.Keep = true, make([]int, len(columns))
-	for i, c := range columns {
-		o.Keep[i] = f.positions[c]
-	}
-	return &Reader{decoder: format.NewDecoder(text, f.stored, o), closer: closer, path: f.input.path}, nil
+	o.Background = true
+	return f.read(append([]int{}, columns...), o, place{})
 }
-
-// Reader reads a file's rows in order.
-type Reader struct {
-	decoder *format.Decoder
-	closer  io.Closer
-	path    string
-}
-
-// Next returns some rows, or nil after the last. They are good until the next call.
-func (r *Reader) Next() (*vec.Chunk, error) {
-	rows, err := r.decoder.Next()
-	if err == nil {
-		return rows, nil
-	}
-	e := readError(r.path, err)
-	switch {
-	case e.Hint != "":
-	case e.Code == sqlerr.CharacterNotInRepertoire:
-		e = e.WithHint("Name the file's encoding, as in encoding => 'windows-1252'.")
-	case e.Code == sqlerr.BadCopyFileFormat:
-		e = e.WithHint("Each row needs one field for each column. Check its quotes, or give delimiter => ';', quote => '' or skip => the number of lines above the header.")
-	}
-	return nil, e
-}
-
-// Line returns the line on which row i of the last chunk starts.
-func (r *Reader) Line(i int) int64 { return r.decoder.Line(i) }
-
-// Close releases the file.
-func (r *Reader) Close() { _ = r.closer.Close() }

@@ -147,7 +147,7 @@ func TestReading(t *testing.T) {
 		{"01/02/2026\n", []string{"columns=a date"}, "line 1, column a) Give date_order"},
 		{"a;b\n1,234;x\n", nil, "Give the decimal mark"},
 		{"a;b,c\nx;y,z\n", nil, "Give delimiter"},
-		{"b,c\n1,2\n", []string{"columns=a int, b int"}, `column "b" is number 1 in the header`},
+		{"b,c\n1,2\n", []string{"columns=a int, b int"}, `the header has no column "a"`},
 		{"a,b\n1,2\n\n3\n4,5\n", nil, `line 4: "3"`},
 		{"a,b\n\"x\"y,1\n", nil, "text follows the closing quote"},
 		{"a\n\xcf\xf0\xe8\xe2\xe5\xf2\n", nil, "Name its encoding"},
@@ -158,7 +158,7 @@ func TestReading(t *testing.T) {
 		{"a,b,c\nx,y,1\nz,y,2\nTotal,,3\n", nil, "line 4 looks like a row of totals"},
 		{"a,b\ns,kg\n1,2\n3,4\n", nil, "header => false, skip => 2"},
 		{"", nil, "the file is empty"},
-		{`{"a": 1}`, nil, "0A000"},
+		{"PK\x03\x04", nil, "0A000"},
 		{"a\n", []string{"colums=a int"}, `Did you mean "columns"?`},
 		{"a\n", []string{"tim=a"}, `Did you mean "time"?`},
 	} {

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,7 +46,21 @@ func (r reading) parse(buf []byte, text string) (types.Value, error) {
 	if r.shape != noShape && r.shape.with(shapeOf(plain)) != r.shape {
 		return types.Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "%q is not of type %s, as the first rows of its column are", text, r.typ)
 	}
-	return types.ParseIn(buf, r.typ, []byte(plain), r.time)
+	if r.typ.Base() != types.Timestamp || !namesZone(plain) {
+		return types.ParseIn(buf, r.typ, []byte(plain), r.time)
+	}
+	// SQL's input would drop the offset, and so make one instant two different times.
+	v, err := types.ParseIn(buf, types.TimestampTZ, []byte(plain), r.time)
+	if err != nil {
+		return v, err
+	}
+	return types.Fit(buf, r.typ, types.IntValue(r.time.Zone.ToLocal(v.Word)), false)
+}
+
+// namesZone reports whether an offset from UTC follows a time of day.
+func namesZone(text string) bool {
+	_, rest, _ := strings.Cut(text, ":")
+	return strings.ContainsAny(rest, "+-Zz") || strings.HasSuffix(rest, "UTC") || strings.HasSuffix(rest, "GMT")
 }
 
 // infer sets the type to the narrowest that holds the values, and reports whether
@@ -64,15 +79,13 @@ func (r *reading) infer(values []value) bool {
 	return r.shape != noShape
 }
 
-// fits reports whether every value is a value of the type.
-func (r reading) fits(values []value) bool {
-	return !slices.ContainsFunc(values, func(v value) bool {
-		plain, err := r.rewrite(r.typ, v.text)
-		if err == nil {
-			_, err = types.ParseIn(nil, r.typ, []byte(plain), r.time)
-		}
-		return err != nil
-	})
+// fits reports whether a value is one of the type.
+func (r reading) fits(v value) bool {
+	plain, err := r.rewrite(r.typ, v.text)
+	if err == nil {
+		_, err = types.ParseIn(nil, r.typ, []byte(plain), r.time)
+	}
+	return err == nil
 }
 
 // guess is the readings that fit a column's sample: none for text, and two if they
@@ -90,19 +103,49 @@ func guessColumn(values []value, t types.Type, s *settings) guess {
 		var g guess
 		for _, sp := range pair {
 			r := reading{spelling: sp, typ: t, time: s.format.Time}
-			if !s.spelling.allows(sp) || t == types.Unknown && !r.infer(values) {
-				continue
-			}
-			if isDate := r.typ.Category() == 'D' && r.typ.Kind != types.KindTime; isDate == (sp.order != "") && r.fits(values) {
+			if s.spelling.allows(sp) && (t != types.Unknown || r.infer(values)) && isDate(r.typ) == (sp.order != "") {
 				g.readings = append(g.readings, r)
 			}
 		}
-		if len(g.readings) > 0 {
+		if values := g.narrow(values, t != types.Unknown); len(g.readings) > 0 {
 			g.compare(values, s.spelling)
 			return g
 		}
 	}
 	return guess{}
+}
+
+func isDate(t types.Type) bool { return t.Category() == 'D' && t.Kind != types.KindTime }
+
+// narrow drops the readings that some value does not fit, and returns the values that
+// count. If the type is given, those that fit none are bad rows, and show nothing. Nor
+// does a stray value in the other spelling.
+func (g *guess) narrow(values []value, given bool) (good []value) {
+	misfits := make([]int, len(g.readings))
+	for _, v := range values {
+		fitting := 0
+		for i, r := range g.readings {
+			if r.fits(v) {
+				fitting++
+			} else {
+				misfits[i]++
+			}
+		}
+		if fitting > 0 {
+			good = append(good, v)
+		}
+	}
+	allowed, all := 0, g.readings
+	if given && len(misfits) > 0 {
+		allowed = slices.Min(misfits)
+	}
+	g.readings = nil
+	for i, r := range all {
+		if misfits[i] == allowed {
+			g.readings = append(g.readings, r)
+		}
+	}
+	return good
 }
 
 func (s spelling) allows(t spelling) bool {
@@ -115,72 +158,99 @@ func (g *guess) compare(values []value, given spelling) {
 	if g.telling = len(g.readings) == 1; g.telling {
 		return
 	}
-	a, b, needed := g.readings[0], g.readings[1], false
+	a, b := g.readings[0], g.readings[1]
 	for i, v := range values {
 		x, _ := a.rewrite(a.typ, v.text)
 		y, _ := b.rewrite(b.typ, v.text)
-		z, err := given.rewrite(a.typ, v.text)
-		if x != y && (err != nil || a.order == "") {
+		if _, err := given.rewrite(a.typ, v.text); x != y && (err != nil || a.order == "") || !a.fits(v) || !b.fits(v) {
 			g.differ = &values[i]
 			return
 		}
-		needed = needed || err != nil || x != z
 	}
-	if !needed {
-		a.spelling = given
-	}
+	a.spelling = given
 	g.readings = []reading{a}
 }
 
-// settle chooses between two readings by how the file's other columns are spelt.
-func (g guess) settle(others []guess, delimiter byte) (reading, *sqlerr.Error) {
-	if g.differ == nil {
-		return g.readings[0], nil
+// shown returns the spelling that some columns show, where they agree.
+func shown(guesses []guess) (s spelling) {
+	seen := map[spelling]bool{}
+	for _, g := range guesses {
+		if g.telling {
+			seen[g.readings[0].spelling] = true
+		}
 	}
-	seen := func(r reading) bool {
-		return slices.ContainsFunc(others, func(o guess) bool { return o.telling && o.readings[0].spelling == r.spelling })
+	switch hasPoint, hasComma := seen[spelling{decimal: point}], seen[spelling{decimal: comma}]; {
+	case hasPoint && hasComma:
+		s.decimal = either
+	case hasPoint:
+		s.decimal = point
+	case hasComma:
+		s.decimal = comma
 	}
-	a, b := g.readings[0], g.readings[1]
+	switch hasDay, hasMonth := seen[spelling{order: dayFirst}], seen[spelling{order: monthFirst}]; {
+	case hasDay && !hasMonth:
+		s.order = dayFirst
+	case hasMonth && !hasDay:
+		s.order = monthFirst
+	}
+	return s
+}
+
+// settle chooses between two readings by how the file is spelt.
+func (g guess) settle(file spelling) (reading, *sqlerr.Error) {
+	a, b := g.readings[0], g.readings[len(g.readings)-1]
 	switch {
-	case seen(a) && !seen(b):
+	case g.telling:
 		return a, nil
-	case seen(b) && !seen(a):
-		return b, nil
-	case a.order != "":
+	case g.differ == nil:
+		a.spelling = file
+		return a, nil
+	case a.order != "" && file.order == "":
 		return a, ambiguousDate(g.differ.text)
-	case !seen(b) && delimiter != ';' && !strings.Contains(g.differ.text, comma):
-		return a, nil // 1.234 is thousands only where a comma is the decimal mark
+	case a.order != "" && file.order == b.order, a.order == "" && file.decimal == b.decimal:
+		return b, nil
+	case a.order != "" || file.decimal == a.decimal:
+		return a, nil
+	case file.decimal == "" && !strings.Contains(g.differ.text, comma):
+		a.decimal = "" // 1.234 is thousands only where a comma is the decimal mark
+		return a, nil
 	}
 	return a, ambiguousNumber(g.differ.text)
 }
 
-// typeColumns sets the types that are not given, and how to parse each column.
-func (f *File) typeColumns(rows []format.Record, s *settings) error {
+// typeColumns sets the types that are not known, and how to parse each column, from
+// the sample's values of each. With allQuoted, a quoted field can be a null.
+func (f *File) typeColumns(values [][]value, allQuoted bool) error {
+	s := f.settings
 	guesses := make([]guess, len(f.stored))
 	for _, p := range f.positions {
-		t := types.Unknown
-		if s.columns != nil {
-			t = f.stored[p].Type
-		}
-		if t == types.Unknown || hasSpellings(t) {
-			guesses[p] = guessColumn(valuesOf(rows, p, f.format.Null), t, s)
+		if t := f.stored[p].Type; t == types.Unknown || hasSpellings(t) {
+			guesses[p] = guessColumn(values[p], t, s)
 		}
 	}
-	// A program that quotes every field has no other way to write a null.
-	allQuoted := len(rows) > 0 && !slices.ContainsFunc(rows, func(r format.Record) bool { return r.Quoted < len(r.Fields) })
+	file := shown(guesses)
+	file = spelling{cmp.Or(s.spelling.decimal, file.decimal), cmp.Or(s.spelling.order, file.order)}
+	if file.decimal == "" && f.format.Delimiter == ';' {
+		file.decimal = either
+	}
 	f.format.Columns = make([]format.Column, len(f.stored))
 	for _, p := range f.positions {
 		field, c := &f.stored[p], &f.format.Columns[p]
-		r := reading{spelling: s.spelling, typ: field.Type, time: s.format.Time}
+		r := reading{spelling: file, typ: cmp.Or(field.Type, types.Text), time: s.format.Time}
 		if g := guesses[p]; len(g.readings) > 0 {
 			var err *sqlerr.Error
-			if r, err = g.settle(guesses, f.format.Delimiter); err != nil {
-				return err.WithWhere("%s, line %d, column %s", f.format.Name, f.format.LinesBefore+int64(g.differ.line)+1, field.Name)
+			if r, err = g.settle(file); err != nil {
+				f.undecided = true
+				return err.WithWhere("%s, line %d, column %s", f.format.Name, f.lineOf(g.differ.line), field.Name)
 			}
+		}
+		if isDate(r.typ) && r.order == "" && slices.ContainsFunc(values[p], func(v value) bool { return numericDate.MatchString(v.text) && !strings.Contains(v.text[:3], point) }) {
+			f.undecided = true // so far each day is the number of its month
 		}
 		field.Type, c.ForceNull = r.typ, allQuoted || r.typ.Category() != 'S'
 		if hasSpellings(r.typ) || r.typ == types.Bool {
-			c.Parse, c.AlwaysParse = f.parser(p, r), r.decimal == comma
+			c.Parse = f.parser(p, r)
+			c.AlwaysParse = r.typ.Category() == 'N' && !r.typ.IsInteger() && (r.decimal == comma || r.decimal == either)
 		}
 	}
 	return nil
@@ -205,7 +275,10 @@ func (f *File) parser(column int, r reading) func(buf, text []byte) (types.Value
 		if r.shape != noShape && e.Hint == "" {
 			e = e.WithHint("Give the types: columns => %s.", cql.QuoteString(f.widened(column, shapeTypes[r.shape.with(shapeOf(text))])))
 		}
-		return v, e
+		if isDate(r.typ) && e.Hint == "" && numberShape(text) != textShape {
+			e = e.WithHint("A number is not a date. Read it as a number and convert it: to_timestamp(n) for seconds since 1970, or date '1899-12-30' + n for a spreadsheet's days.")
+		}
+		return v, e.WithHint("%s", f.settings.worded(e.Hint))
 	}
 }
 
@@ -215,12 +288,7 @@ func (f *File) widened(column int, wider types.Type) string {
 	if wider == f.stored[column].Type {
 		wider = types.Text
 	}
-	list := make([]string, len(f.stored))
-	for i, field := range f.stored {
-		if i == column {
-			field.Type = wider
-		}
-		list[i] = cql.QuoteIdent(field.Name) + " " + field.Type.Name()
-	}
-	return strings.Join(list, ", ")
+	fields := slices.Clone(f.stored)
+	fields[column].Type = wider
+	return columnList(fields)
 }

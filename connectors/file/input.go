@@ -9,42 +9,53 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"regexp"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/freshet-sql/freshet/connectors/format"
+	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
-// A sample is large where types have to be inferred from it.
+// A sample is large where types have to be inferred from it, and grows to the largest
+// while it leaves a spelling in doubt.
 const (
-	smallSample = 32 << 10
-	largeSample = 1 << 20
+	smallSample   = 32 << 10
+	largeSample   = 1 << 20
+	largestSample = 16 << 20
 )
 
 const (
 	gzipMagic = "\x1f\x8b"
-	utf8Mark  = "\xef\xbb\xbf"
+	// maxHeld is the most bytes of a Parquet file that has to be held in memory.
+	maxHeld = 256 << 20
 )
 
-var otherFormats = []struct {
-	name  string
-	start *regexp.Regexp
-}{
-	{"Parquet", regexp.MustCompile(`^PAR1[\x00-\x08\x15]`)},
-	{"a zip archive or a spreadsheet", regexp.MustCompile(`^PK\x03\x04`)},
-	{"JSON", regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:`)},
+// input is where a file's bytes come from: a pipe, an open file, or else the path.
+type input struct {
+	name, path string
+	pipe       *pipe
+	opened     *io.SectionReader
+	encoding   encoding.Encoding // nil if neither the options nor the first bytes give one
+
+	slow    bool // the rows that have come should not wait for more
+	growing bool // its end may be the middle of a row
+	marked  bool // it may end in the marker of a COPY
 }
 
-// input gives a file's text as UTF-8.
-type input struct {
-	path     string
-	pipe     *pipe             // nil for a regular file
-	encoding encoding.Encoding // nil for UTF-8
+func nameOf(path string) string { return "file " + cql.QuoteString(path) }
+
+func inputAt(path string) (input, error) {
+	in := input{name: nameOf(path), path: path}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return in, openError(path, err)
+	case info.IsDir():
+		return in, sqlerr.New(sqlerr.WrongObjectType, "%q is a directory", path)
+	case !info.Mode().IsRegular():
+		in.pipe = pipeAt(path)
+	}
+	return in, nil
 }
 
 // sample is the start of a file's text.
@@ -53,143 +64,134 @@ type sample struct {
 	whole bool
 }
 
-// sample reads the start of the text, and settles its encoding.
-func (in *input) sample(large bool) (sample, error) {
-	info, err := os.Stat(in.path)
-	switch {
-	case err != nil:
-		return sample{}, openError(in.path, err)
-	case info.IsDir():
-		return sample{}, sqlerr.New(sqlerr.WrongObjectType, "%q is a directory", in.path)
-	case !info.Mode().IsRegular():
-		in.pipe = pipeAt(in.path)
-	}
-	s, err := in.readSample(large)
-	if err != nil || in.encoding != nil {
-		return s, err
-	}
-	for _, other := range otherFormats {
-		if other.start.Match(s.text) {
-			return s, unsupportedFormat(other.name)
-		}
-	}
-	if in.encoding, err = encodingOf(in.path, s); err != nil || in.encoding == nil {
-		return s, err
-	}
-	return in.readSample(large)
-}
-
-func (in *input) readSample(large bool) (sample, error) {
-	raw, err := in.raw(true)
+// sample reads about size bytes of the text, and notes an encoding that its start shows.
+func (in *input) sample(size int) (s sample, _ error) {
+	raw, done, err := in.raw(true)
 	if err != nil {
-		return sample{}, err
+		return s, err
 	}
-	defer raw.Close()
+	defer done()
 	text, err := in.decode(raw)
-	size := smallSample
-	if large {
-		size = largeSample
-	}
-	var s sample
 	buf := make([]byte, smallSample)
-	for lines := 0; err == nil && len(s.text) <= format.MaxLine; {
-		// A slow feed with given columns need not wait for a full sample.
-		if lines >= 2 && (len(s.text) >= size || in.pipe != nil && !large) {
+	for lines, least := 0, 2; err == nil && len(s.text) <= format.MaxLine; {
+		if lines >= least && (len(s.text) >= size || in.slow) || len(s.text) >= size && bytes.HasPrefix(s.text, []byte("[")) {
 			break
 		}
 		var n int
 		n, err = text.Read(buf)
 		s.text = append(s.text, buf[:n]...)
-		lines += max(bytes.Count(buf[:n], []byte("\n")), bytes.Count(buf[:n], []byte("\r")))
+		if lines += max(bytes.Count(buf[:n], []byte("\n")), bytes.Count(buf[:n], []byte("\r"))); bytes.HasPrefix(s.text, []byte(`{"`)) {
+			least = 1 // JSON has no header
+		}
 	}
-	if s.whole = errors.Is(err, io.EOF); err != nil && !s.whole {
-		return s, readError(in.path, err)
+	if s.whole = errors.Is(err, io.EOF); err != nil && !s.whole && (!in.growing || !bytes.ContainsAny(s.text, "\r\n")) {
+		return s, err
 	}
+	in.encoding = text.encoding
 	return s, nil
 }
 
-// open returns the text from an offset on.
-func (in *input) open(offset int) (io.Reader, io.Closer, error) {
-	raw, err := in.raw(false)
+// text returns the text from an offset on, and what releases it.
+func (in *input) text(offset int64) (io.Reader, func(), error) {
+	raw, done, err := in.raw(false)
 	if err != nil {
 		return nil, nil, err
 	}
 	text, err := in.decode(raw)
-	if err == nil {
-		_, err = io.CopyN(io.Discard, text, int64(offset))
+	if file, ok := raw.(*io.SectionReader); ok && err == nil && text.plain {
+		_, err = file.Seek(text.mark+offset, io.SeekStart)
+		text.Reset(file)
+	} else if err == nil {
+		_, err = io.CopyN(io.Discard, text, offset)
 	}
-	if err != nil {
-		_ = raw.Close()
-		return nil, nil, readError(in.path, err)
+	if err != nil && !errors.Is(err, io.EOF) {
+		done()
+		return nil, nil, err
 	}
-	return text, raw, nil
+	return text, done, nil
 }
 
-func (in *input) raw(sampling bool) (io.ReadCloser, error) {
-	if in.pipe != nil {
+// whole returns all the bytes, for a format that is not read from start to end.
+func (in *input) whole() (*io.SectionReader, func(), error) {
+	raw, done, err := in.raw(true)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, zipped, err := unzip(raw)
+	if file, ok := raw.(*io.SectionReader); ok && !zipped {
+		if outer, _, _ := file.Outer(); in.opened == nil {
+			size, _ := outer.(io.Seeker).Seek(0, io.SeekEnd) // a size of 0 fails as Parquet
+			file = io.NewSectionReader(outer, 0, size)
+		}
+		return file, done, nil
+	}
+	defer done()
+	var data []byte
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(r, maxHeld+1))
+	}
+	if len(data) > maxHeld {
+		err = sqlerr.New(sqlerr.ProgramLimitExceeded, "Parquet that is piped or in gzip can have at most 256 MiB").WithHint("Read it from a plain file.")
+	}
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func() {}, err
+}
+
+// raw returns the bytes from the first, and what releases them.
+func (in *input) raw(sampling bool) (io.Reader, func(), error) {
+	switch {
+	case in.pipe != nil:
 		return in.pipe.open(sampling)
+	case in.opened != nil:
+		return io.NewSectionReader(in.opened, 0, in.opened.Size()), func() {}, nil
 	}
 	f, err := os.Open(in.path)
 	if err != nil {
-		return nil, openError(in.path, err)
+		return nil, nil, openError(in.path, err)
 	}
 	// On some systems, all who open /dev/stdin share one position in it.
-	return readCloser{io.NewSectionReader(f, 0, math.MaxInt64), f}, nil
+	return io.NewSectionReader(f, 0, math.MaxInt64), func() { _ = f.Close() }, nil
 }
 
-type readCloser struct {
-	io.Reader
-	io.Closer
+func unzip(raw io.Reader) (_ *bufio.Reader, zipped bool, _ error) {
+	r := bufio.NewReaderSize(raw, smallSample)
+	if !startsWith(r, gzipMagic) {
+		return r, false, nil
+	}
+	unzipped, err := gzip.NewReader(r)
+	return bufio.NewReaderSize(unzipped, smallSample), true, err
+}
+
+// decoded is a file's text.
+type decoded struct {
+	*bufio.Reader
+	encoding encoding.Encoding
+	// plain is set if it is the file's very bytes, after those of a mark.
+	plain bool
+	mark  int64
 }
 
 // decode undoes compression and encoding, and drops a byte-order mark.
-func (in *input) decode(raw io.Reader) (io.Reader, error) {
-	r := bufio.NewReader(raw)
-	if startsWith(r, gzipMagic) {
-		unzipped, err := gzip.NewReader(r)
-		if err != nil {
-			return nil, err
-		}
-		r = bufio.NewReader(unzipped)
+func (in *input) decode(raw io.Reader) (decoded, error) {
+	r, zipped, err := unzip(raw)
+	if err != nil {
+		return decoded{}, err
 	}
-	if in.encoding != nil && in.encoding != unicode.UTF8 {
-		r = bufio.NewReader(in.encoding.NewDecoder().Reader(r))
+	d := decoded{Reader: r, plain: !zipped}
+	if d.encoding, d.mark = announcedEncoding(r, in.encoding); d.encoding != nil && d.encoding != utf8Encoding {
+		d.Reader, d.plain = bufio.NewReaderSize(d.encoding.NewDecoder().Reader(r), smallSample), false
 	}
-	if startsWith(r, utf8Mark) {
-		_, _ = r.Discard(len(utf8Mark))
-	}
-	return r, nil
+	return d, nil
 }
 
-// startsWith leaves any error for the next read to meet again.
+// startsWith waits for no more bytes than it must. It leaves any error for the next
+// read to meet again.
 func startsWith(r *bufio.Reader, prefix string) bool {
-	start, _ := r.Peek(len(prefix))
-	return string(start) == prefix
-}
-
-// notWestern matches what bytes of other alphabets become in Windows-1252: whole
-// words of accented letters, undefined codes, or the parts of UTF-8 sequences.
-var notWestern = regexp.MustCompile(`[^\x00-\x7f]{4}|\x{fffd}|[ÂÃ][^\x00-\x7f]|â€`)
-
-// encodingOf returns nil for UTF-8.
-func encodingOf(path string, s sample) (encoding.Encoding, error) {
-	text := s.text
-	if !s.whole {
-		text = text[:bytes.LastIndexAny(text, "\r\n")+1]
+	for n := 1; n <= len(prefix); n++ {
+		if start, _ := r.Peek(n); string(start) != prefix[:n] {
+			return false
+		}
 	}
-	switch {
-	case bytes.HasPrefix(text, []byte("\xff\xfe")), len(text) > 3 && text[1] == 0 && text[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), nil
-	case bytes.HasPrefix(text, []byte("\xfe\xff")), len(text) > 3 && text[0] == 0 && text[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), nil
-	case utf8.Valid(text):
-		return nil, nil
-	}
-	if western, err := charmap.Windows1252.NewDecoder().Bytes(text); err == nil && !notWestern.Match(western) {
-		return charmap.Windows1252, nil
-	}
-	return nil, sqlerr.New(sqlerr.CharacterNotInRepertoire, "file %q is not UTF-8 text", path).
-		WithHint("Name its encoding, as in encoding => 'windows-1251'.")
+	return true
 }
 
 func openError(path string, err error) error {
@@ -203,11 +205,16 @@ func openError(path string, err error) error {
 	return sqlerr.New(code, "could not open file %q for reading: %v", path, cause(err))
 }
 
-func readError(path string, err error) *sqlerr.Error {
-	if e, ok := errors.AsType[*sqlerr.Error](err); ok {
+func readError(name string, err error) *sqlerr.Error {
+	_, failed := errors.AsType[*fs.PathError](err)
+	switch e := sqlerr.From(err); {
+	case failed:
+		return sqlerr.New(sqlerr.IOError, "could not read %s: %v", name, cause(err))
+	case e.Code == sqlerr.InternalError && e.Hint == "":
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "could not read the data: %v", err).WithHint("The file may be damaged, or not yet completely written.")
+	default:
 		return e
 	}
-	return sqlerr.New(sqlerr.IOError, "could not read file %q: %v", path, cause(err))
 }
 
 func cause(err error) error {

@@ -2,7 +2,7 @@ package file
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -23,69 +23,78 @@ var (
 	// separatorLine is how a file tells spreadsheets its delimiter.
 	separatorLine = regexp.MustCompile(`^"?sep=([[:punct:]\t])"?[\r\n]`)
 	lineBreak     = regexp.MustCompile(`\r\n?|\n`)
-	totalLabel    = regexp.MustCompile(`(?i)^\s*((grand )?totals?|sum):?\s*$`)
 	looseComma    = regexp.MustCompile(`(^|\D),|,(\D|$)`)
 )
 
-// describe works out how to read the file.
-func (f *File) describe(sample sample, s *settings) error {
-	skip := s.skip
-	if m := separatorLine.FindSubmatch(sample.text); m != nil {
-		if skip = max(skip, 1); f.format.Delimiter == 0 {
-			f.format.Delimiter = m[1][0]
-		}
-	}
-	for _, line := range lineBreak.FindAllIndex(sample.text, skip) {
-		f.offset, f.format.LinesBefore = line[1], f.format.LinesBefore+1
-	}
-	if f.format.LinesBefore < int64(skip) {
-		return sqlerr.New(sqlerr.InvalidParameterValue, "cannot skip %d lines: the start of the file has only %d", skip, f.format.LinesBefore)
-	}
-	sample.text = sample.text[f.offset:]
-	if err := f.chooseSyntax(sample, len(s.columns)); err != nil {
+// describeCSV works out the syntax, the header and the columns.
+func (f *File) describeCSV(sample sample) error {
+	s := f.settings
+	if err := f.chooseSyntax(sample); err != nil {
 		return err
+	}
+	if last := f.lastLine(sample.text); sample.whole && !f.input.growing && last > 0 && f.isTotals(sample.text[last:]) {
+		if !s.lenient {
+			return totalsError(f.lineOf(len(lineBreak.FindAllIndex(sample.text[:last], -1))))
+		}
+		sample.text = sample.text[:last]
 	}
 	header, rows, err := f.findHeader(sample, s)
 	if err != nil {
 		return err
 	}
-	if err := f.nameColumns(header, rows, s.columns); err != nil {
+	names := make([]string, tableWidth(header, rows))
+	if err := checkWidth(len(names)); err != nil {
 		return err
 	}
-	if err := f.checkMargins(rows, sample.whole); err != nil && s.columns == nil {
+	copy(names, header)
+	switch f.nameColumns(names); {
+	case s.columns != nil:
+		err = f.placeColumns(header)
+	case len(names) == 0:
+		err = errEmpty
+	}
+	if err == nil && header != nil {
+		err = f.checkUnits(rows[:min(len(rows), layoutRows)])
+	}
+	if err != nil {
 		return err
 	}
-	if err := f.typeColumns(rows, s); err != nil {
-		return err
-	}
+	values := make([][]value, len(f.stored))
 	for _, p := range f.positions {
-		f.fields = append(f.fields, f.stored[p])
+		values[p] = valuesOf(rows, p, f.format.Null)
 	}
-	return nil
+	// A program that quotes every field has no other way to write a null.
+	return f.typeColumns(values, len(rows) > 0 && !slices.ContainsFunc(rows, func(r format.Record) bool { return r.Quoted < len(r.Fields) }))
 }
 
-// checkMargins refuses a row of units below the header and a row of totals at the
-// end, which would otherwise pass for data.
-func (f *File) checkMargins(rows []format.Record, whole bool) error {
-	if len(rows) < 2 {
+// lineOf returns the number in the file of a line of the sample.
+func (f *File) lineOf(line int) int64 { return f.format.LinesBefore + int64(line) + 1 }
+
+// checkUnits refuses a row of units below the header, where it would pass for data.
+// Words above given types do not, so they are left to fail as any bad row does.
+func (f *File) checkUnits(rows []format.Record) error {
+	if len(rows) < 2 || len(rows[0].Fields) < 2 || f.settings.hasSkip {
 		return nil
 	}
-	line := func(r format.Record) int64 { return f.format.LinesBefore + int64(r.Line) + 1 }
-	if last := rows[len(rows)-1]; whole && totalLabel.MatchString(last.Fields[0]) && filled(last) < filled(rows[0]) {
-		return sqlerr.New(sqlerr.BadCopyFileFormat, "line %d looks like a row of totals", line(last)).
-			WithHint("Remove it. If it is data, give the columns, as in columns => 'name text, amount float8'.")
-	}
-	top := rows[:min(len(rows), layoutRows)]
-	if f.format.Header != format.NoHeader && !slices.ContainsFunc(top[0].Fields, looksTyped) && len(top) > 2 && len(top[0].Fields) > 1 && namesTypedColumn(top) {
-		return sqlerr.New(sqlerr.BadCopyFileFormat, "line %d looks like a second header, such as a row of units", line(top[0])).
-			WithHint("Give the columns, with header => false, skip => %d.", line(top[0]))
+	first := rows[0].Fields
+	dashes := !slices.ContainsFunc(first, func(field string) bool { return !isBlank(field) && strings.TrimSpace(field) != "-" })
+	if dashes || f.settings.columns == nil && len(rows) > 2 && !slices.ContainsFunc(first, looksTyped) && namesTypedColumn(rows) {
+		line := f.lineOf(rows[0].Line)
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "line %d looks like a second header, such as a row of units", line).
+			WithHint("To leave out both, give header => false, skip => %d. If it is data, give skip => %d.", line, f.format.LinesBefore)
 	}
 	return nil
 }
 
 // records returns the sample's rows that are not blank.
 func (s sample) records(limit int, o format.Options) []format.Record {
-	return slices.DeleteFunc(format.Records(s.text, s.whole, limit, o), func(r format.Record) bool { return filled(r) == 0 })
+	rows := slices.DeleteFunc(format.Records(s.text, s.whole, limit, o), func(r format.Record) bool { return filled(r) == 0 })
+	for _, r := range rows {
+		for i, field := range r.Fields {
+			r.Fields[i] = recoded(field, o.Recode)
+		}
+	}
+	return rows
 }
 
 func isBlank(field string) bool { return strings.TrimSpace(field) == "" }
@@ -123,19 +132,25 @@ func usualWidth(rows []format.Record) (width, count int) {
 	return width, count
 }
 
-func (f *File) chooseSyntax(s sample, columns int) (err error) {
-	o := &f.format
+func (f *File) chooseSyntax(s sample) (err error) {
+	o, columns := &f.format, len(f.settings.columns)
 	if o.Delimiter == 0 {
-		if o.Delimiter, err = chooseDelimiter(s, *o, columns); err != nil {
-			return err
-		}
+		o.Delimiter, err = chooseDelimiter(s, *o, columns)
 	}
-	rows := s.records(layoutRows, *o)
-	o.Trim = isPadded(rows)
+	if o.Delimiter == 0 && err == nil && columns > 2 {
+		o.Delimiter, err = chooseDelimiter(s, *o, 2) // the file lacks some
+	}
+	if err != nil {
+		return err
+	}
+	if o.Delimiter = cmp.Or(o.Delimiter, ','); !f.settings.hasTrim {
+		o.Trim = isPadded(s.records(layoutRows, *o))
+	}
 	return o.Check()
 }
 
-// chooseDelimiter returns the delimiter that gives the most rows the same fields.
+// chooseDelimiter returns the delimiter that gives the most rows the same fields, or 0
+// if none gives them enough.
 func chooseDelimiter(s sample, o format.Options, columns int) (byte, error) {
 	var best []byte
 	most := 0
@@ -155,7 +170,7 @@ func chooseDelimiter(s sample, o format.Options, columns int) (byte, error) {
 	}
 	switch len(best) {
 	case 0:
-		return ',', nil
+		return 0, nil
 	case 1:
 		return best[0], nil
 	}
@@ -193,6 +208,11 @@ func (f *File) findHeader(sample sample, s *settings) (header []string, rows []f
 	at := 0
 	if !s.hasSkip {
 		at = countTitles(top, s)
+	}
+	// The names of groups of columns may stand above those of the columns.
+	if n := len(s.columns); n > 0 && !s.hasSkip && at+1 < len(top) && !slices.ContainsFunc(top[at].Fields, looksTyped) &&
+		countFound(findNames(s.columns, top[at].Fields)) < n && countFound(findNames(s.columns, top[at+1].Fields)) == n {
+		at++
 	}
 	if at == 0 && !s.hasHeader && !isHeader(top, s) {
 		return nil, rows, nil
@@ -246,11 +266,8 @@ func isHeader(rows []format.Record, s *settings) bool {
 		}
 		return !slices.ContainsFunc(first, looksTyped) || namesTypedColumn(rows) && !slices.ContainsFunc(first, isData)
 	}
-	named, typed, misfits := 0, 0, 0
+	named, typed, misfits := countFound(findNames(s.columns, first)), 0, 0
 	for i, field := range first {
-		if slices.ContainsFunc(s.columns, func(c types.Field) bool { return columnName(c.Name) == columnName(field) }) {
-			named++
-		}
 		if i < len(s.columns) && s.columns[i].Type.Category() != 'S' && field != s.format.Null {
 			typed++
 			if _, err := types.Parse(nil, s.columns[i].Type, []byte(field), nil); err != nil && isWord(field) {
@@ -258,7 +275,7 @@ func isHeader(rows []format.Record, s *settings) bool {
 			}
 		}
 	}
-	return named == len(s.columns) || misfits == typed && misfits+named > 0
+	return named == len(s.columns) || named == filled(rows[0]) || misfits == typed && misfits+named > 0
 }
 
 // isWord reports whether a field is text, and does not stand for a null.
@@ -276,11 +293,6 @@ func namesTypedColumn(rows []format.Record) bool {
 	return false
 }
 
-// columnName returns a header's name as SQL would fold it, so that it needs no quotes.
-func columnName(name string) string {
-	return strings.ToLower(strings.Join(strings.Fields(strings.ToValidUTF8(name, "?")), "_"))
-}
-
 // tableWidth counts the columns, less any at the right with neither name nor value.
 func tableWidth(header []string, rows []format.Record) int {
 	if header == nil {
@@ -292,59 +304,4 @@ func tableWidth(header []string, rows []format.Record) int {
 		width = max(width, min(reach(r), len(header)))
 	}
 	return width
-}
-
-// nameColumns sets stored and positions. Types that are not given are left as text.
-func (f *File) nameColumns(header []string, rows []format.Record, given []types.Field) error {
-	width := tableWidth(header, rows)
-	if err := checkWidth(width); err != nil {
-		return err
-	}
-	taken := map[string]bool{}
-	for i := range width {
-		base := fmt.Sprintf("column%d", i+1)
-		if i < len(header) && !isBlank(header[i]) {
-			base = columnName(header[i])
-		}
-		name := base
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("%s_%d", base, n)
-		}
-		taken[name] = true
-		f.stored, f.positions = append(f.stored, types.Field{Name: name, Type: types.Text}), append(f.positions, i)
-	}
-	switch {
-	case given != nil:
-		return f.placeColumns(given, header != nil)
-	case width == 0:
-		return sqlerr.New(sqlerr.BadCopyFileFormat, "the file is empty, so its columns are not known").
-			WithHint("Give them, as in columns => 'ts timestamp, sym text'.")
-	}
-	return nil
-}
-
-// placeColumns finds the given columns by name if the header has them all, and
-// otherwise takes them in order.
-func (f *File) placeColumns(given []types.Field, hasHeader bool) error {
-	f.positions = make([]int, len(given))
-	for i, c := range given {
-		f.positions[i] = slices.IndexFunc(f.stored, func(s types.Field) bool { return hasHeader && s.Name == columnName(c.Name) })
-		if slices.Contains(f.positions[:i], f.positions[i]) {
-			f.positions[i] = -1
-		}
-	}
-	if slices.Contains(f.positions, -1) {
-		for i, p := range f.positions {
-			if p >= 0 && p != i {
-				return sqlerr.New(sqlerr.BadCopyFileFormat, "column %q is number %d in the header, but number %d in columns", given[i].Name, p+1, i+1).
-					WithHint("Use the header's name for every column, or give header => false, skip => 1 to take them in order.")
-			}
-			f.positions[i] = i
-		}
-		f.stored = make([]types.Field, len(given))
-	}
-	for i, p := range f.positions {
-		f.stored[p] = given[i]
-	}
-	return nil
 }

@@ -18,7 +18,7 @@ type pipe struct {
 	path string
 
 	mu      sync.Mutex // held while a sample is read
-	file    *os.File
+	file    io.ReadCloser
 	sampled bytes.Buffer
 	spent   bool
 }
@@ -28,34 +28,29 @@ func pipeAt(path string) *pipe {
 	return p.(*pipe)
 }
 
-// open returns the pipe's bytes from the first.
-func (p *pipe) open(sampling bool) (_ io.ReadCloser, err error) {
+// open returns the pipe's bytes from the first, and what releases them.
+func (p *pipe) open(sampling bool) (io.Reader, func(), error) {
 	p.mu.Lock()
 	if p.file == nil {
-		if p.file, err = os.Open(p.path); err != nil {
+		file, err := os.Open(p.path)
+		if err != nil {
 			p.mu.Unlock()
-			return nil, openError(p.path, err)
+			return nil, nil, openError(p.path, err)
 		}
+		p.file = file
 	}
 	start := bytes.NewReader(p.sampled.Bytes())
 	switch {
 	case sampling && p.spent:
-		return readCloser{start, unlocker{&p.mu}}, nil
+		return start, p.mu.Unlock, nil
 	case sampling:
-		return readCloser{io.MultiReader(start, io.TeeReader(p.file, &p.sampled)), unlocker{&p.mu}}, nil
+		return io.MultiReader(start, io.TeeReader(p.file, &p.sampled)), p.mu.Unlock, nil
 	}
 	defer p.mu.Unlock()
 	if p.spent {
-		return nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%q is a pipe, and has already been read", p.path).
+		return nil, nil, sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%q is a pipe, and has already been read", p.path).
 			WithHint("To use it twice, load it first: CREATE TABLE t AS SELECT * FROM read_file(...).")
 	}
 	p.spent = true
-	return readCloser{io.MultiReader(start, p.file), p.file}, nil
-}
-
-type unlocker struct{ mu *sync.Mutex }
-
-func (u unlocker) Close() error {
-	u.mu.Unlock()
-	return nil
+	return io.MultiReader(start, p.file), func() { _ = p.file.Close() }, nil
 }

@@ -3,9 +3,9 @@ package file
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/connectors/option"
@@ -18,41 +18,76 @@ import (
 
 const maxColumns = 1600
 
+// optionNames are the options of any file. Only a query can also give its columns.
 var optionNames = []string{
-	"columns", "header", "skip", "format", "encoding", "delimiter", "quote", "escape", "null",
+	"header", "skip", "footer", "format", "encoding", "delimiter", "quote", "escape", "null", "trim",
 	"decimal", "date_order", "timezone",
 }
 
 // settings are a file's options. A zero value leaves the choice to the sample.
 type settings struct {
+	kind     string
 	format   format.Options
 	columns  []types.Field
 	encoding encoding.Encoding
 	spelling spelling
 
 	header, hasHeader bool
+	footer, hasFooter bool
+	hasTrim           bool
 	skip              int
 	hasSkip           bool
+
+	// partial is set if the file may lack some of the columns, and lenient if its bad
+	// rows are set aside.
+	partial, lenient bool
+	// assign is what stands between an option's name and its value.
+	assign string
 }
 
+func newSettings(assign string) *settings {
+	return &settings{format: format.Options{Kind: format.CSV, Quote: '"', Loose: true}, assign: assign}
+}
+
+// parseSettings reads the options of a read_file.
 func parseSettings(options []cql.Option, own []string) (*settings, error) {
-	s := &settings{format: format.Options{Kind: format.CSV, Quote: '"', Loose: true}}
+	s := newSettings(" => ")
+	return s, s.setAll(options, append([]string{"columns"}, optionNames...), own)
+}
+
+// takeSettings takes the options of a table or a source.
+func takeSettings(set *option.Set) *settings {
+	var options []cql.Option
+	for _, name := range optionNames {
+		if o, ok := set.Take(name); ok {
+			options = append(options, o)
+		}
+	}
+	s := newSettings(" = ")
+	set.Fail(s.setAll(options, optionNames, nil))
+	return s
+}
+
+func (s *settings) setAll(options []cql.Option, known, own []string) error {
 	for _, o := range options {
 		switch {
 		case slices.Contains(own, o.Name):
-		case !slices.Contains(optionNames, o.Name):
-			return nil, option.Unknown(o, "a file", slices.Concat(optionNames, own))
+		case !slices.Contains(known, o.Name):
+			return option.Unknown(o, "a file", slices.Concat(known, own))
 		default:
 			if err := s.set(o); err != nil {
-				return nil, sqlerr.From(err).At(o.ValueLoc.Pos())
+				return sqlerr.From(err).At(o.ValueLoc.Pos())
 			}
 		}
 	}
 	if s.format.Escape == 0 {
 		s.format.Escape = s.format.Quote
 	}
-	return s, nil
+	return nil
 }
+
+// worded returns a hint with its options written as the statement writes them.
+func (s *settings) worded(hint string) string { return strings.ReplaceAll(hint, " => ", s.assign) }
 
 func (s *settings) set(o cql.Option) (err error) {
 	switch o.Name {
@@ -65,14 +100,18 @@ func (s *settings) set(o cql.Option) (err error) {
 		var n int64
 		n, err = option.Int(o, 0, math.MaxInt32)
 		s.skip, s.hasSkip = int(n), true
+	case "footer":
+		s.hasFooter = true
+		s.footer, err = option.Bool(o)
+	case "trim":
+		s.hasTrim = true
+		s.format.Trim, err = option.Bool(o)
 	case "format":
-		if _, err := option.OneOf(o, "csv"); err != nil {
-			return unsupportedFormat("a file in format " + cql.QuoteString(o.Value))
+		if s.kind, err = option.OneOf(o, "auto", csvKind, jsonKind, parquetKind); s.kind == "auto" {
+			s.kind = ""
 		}
 	case "encoding":
-		if s.encoding, err = htmlindex.Get(o.Value); err != nil {
-			return option.Invalid(o, "an encoding, such as 'utf-8' or 'windows-1252'")
-		}
+		s.encoding, err = parseEncoding(o)
 	case "delimiter":
 		s.format.Delimiter, err = character(o)
 	case "quote":
@@ -92,10 +131,6 @@ func (s *settings) set(o cql.Option) (err error) {
 		s.format.Time.Zone, err = datetime.LoadZone(o.Value)
 	}
 	return err
-}
-
-func unsupportedFormat(what string) error {
-	return sqlerr.Unsupported("reading "+what, "Save it as CSV.")
 }
 
 func character(o cql.Option) (byte, error) {

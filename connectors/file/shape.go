@@ -105,7 +105,13 @@ func looksTyped(field string) bool {
 	if isMissing(field) || field == "t" || field == "f" {
 		return false // a single letter is as likely the name of a column
 	}
-	return shapeOf(field) != textShape || numericDate.MatchString(field) || numbers[comma].MatchString(field) || numbers[point].MatchString(field)
+	return shapeOf(field) != textShape || looksLikeTime(field) || numbers[comma].MatchString(field) || numbers[point].MatchString(field)
+}
+
+// looksLikeTime reports whether text is a date or a time, in some spelling.
+func looksLikeTime(text string) bool {
+	s := shapeOf(text)
+	return s.isDate() || s == timeShape || numericDate.MatchString(text) || yearFirst.MatchString(text)
 }
 
 // isMissing reports whether a field stands for a null in a column that is not text.

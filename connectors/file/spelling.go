@@ -2,6 +2,7 @@ package file
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -12,6 +13,9 @@ import (
 const (
 	point, comma         = ".", ","
 	dayFirst, monthFirst = "dmy", "mdy"
+	// either stands for a decimal mark that is as likely one as the other. When it is
+	// merely not known, 1.234 has decimals.
+	either = "either"
 )
 
 // spelling says how a column writes numbers and dates. An empty choice is not known.
@@ -36,10 +40,19 @@ var (
 func (s spelling) number(text string) (string, bool) {
 	text = strings.Replace(text, "\u2212", "-", 1)
 	switch {
+	case s.decimal == either:
+		a, isPoint := spelling{decimal: point}.number(text)
+		b, isComma := spelling{decimal: comma}.number(text)
+		if !isPoint {
+			return b, isComma
+		}
+		return a, !isComma || a == b
 	case s.decimal != comma && numberShape(text) != textShape:
 		return text, true
 	case s.decimal != "" && numbers[s.decimal].MatchString(text):
 		return plainNumber[s.decimal].Replace(text), true
+	case s.decimal == "" && numbers[point].MatchString(text) && (!strings.Contains(text, comma) || !numbers[comma].MatchString(text)):
+		return plainNumber[point].Replace(text), true
 	}
 	return text, !strings.Contains(text, comma) && (s.decimal != comma || !strings.Contains(text, point))
 }
@@ -55,10 +68,12 @@ func (s spelling) date(text string) (string, bool) {
 		return text, true
 	}
 	day, separator, month, year := m[1], m[2], m[3], m[4]
-	switch {
-	case s.order == monthFirst:
+	first, _ := strconv.Atoi(day)
+	second, _ := strconv.Atoi(month)
+	switch open := s.order == "" && separator != point; {
+	case s.order == monthFirst || open && second > 12:
 		day, month = month, day
-	case s.order == "" && separator != point:
+	case open && first <= 12 && first != second:
 		return text, false
 	}
 	switch {
@@ -77,7 +92,9 @@ func (s spelling) date(text string) (string, bool) {
 func (s spelling) rewrite(t types.Type, text string) (string, error) {
 	switch t.Category() {
 	case 'N':
-		if plain, ok := s.number(text); ok {
+		if plain, ok := s.number(text); ok && t.IsInteger() {
+			return wholeNumber(plain), nil
+		} else if ok {
 			return plain, nil
 		}
 		return "", sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type %s: %q", t, text).
@@ -89,6 +106,14 @@ func (s spelling) rewrite(t types.Type, text string) (string, error) {
 		return "", ambiguousDate(text)
 	}
 	return text, nil
+}
+
+// wholeNumber drops the decimals of 12.0, but not those of 12.000, which may be thousands.
+func wholeNumber(text string) string {
+	if whole, decimals, ok := strings.Cut(text, point); ok && len(decimals) != 3 && strings.Trim(decimals, "0") == "" {
+		return whole
+	}
+	return text
 }
 
 func ambiguousDate(text string) *sqlerr.Error {

@@ -2,51 +2,39 @@ package file
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/connectors"
 	"github.com/freshet-sql/freshet/connectors/option"
-	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // table opens its file afresh for each reading.
 type table struct {
-	path    string
-	resolve func(string) (string, error)
-	options []cql.Option
+	path     string
+	resolve  func(string) (string, error)
+	settings *settings
 }
 
 // NewTable takes the options of a table. resolve says where a path leads, if it
 // may be read.
 func NewTable(s *option.Set, resolve func(string) (string, error)) connectors.Table {
 	path, _ := s.Need("path", "sensors.csv")
-	t := &table{path: path.Value, resolve: resolve}
-	for _, name := range optionNames {
-		if name == "columns" {
-			continue // the table has its own
-		}
-		if o, ok := s.Take(name); ok {
-			t.options = append(t.options, o)
-		}
-	}
-	_, err := parseSettings(t.options, nil)
-	s.Fail(err)
-	return t
+	return &table{path: path.Value, resolve: resolve, settings: takeSettings(s)}
 }
 
-func (t *table) open(more ...cql.Option) (*File, error) {
+func (t *table) open(columns []types.Field) (*File, error) {
 	path, err := t.resolve(t.path)
 	if err != nil {
 		return nil, err
 	}
-	return Open(path, slices.Concat(t.options, more))
+	s := *t.settings
+	s.columns = columns
+	return s.openPath(path)
 }
 
 func (t *table) Describe(context.Context) ([]types.Field, error) {
-	f, err := t.open()
+	f, err := t.open(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +42,12 @@ func (t *table) Describe(context.Context) ([]types.Field, error) {
 }
 
 func (t *table) Read(ctx context.Context, columns []types.Field) (*vec.Chunk, error) {
-	list, all := make([]string, len(columns)), make([]int, len(columns))
-	for i, c := range columns {
-		list[i], all[i] = cql.QuoteIdent(c.Name)+" "+c.Type.String(), i
-	}
-	f, err := t.open(cql.Option{Name: "columns", Value: strings.Join(list, ", ")})
+	f, err := t.open(columns)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := f.Read(all)
+	f.format.Background = true
+	reader, err := f.read(nil, f.format, place{})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ type block struct {
 	o *Options
 	syntax
 	data        []byte
+	end         int64 // of the data in the input
 	first, last bool
 	readErr     error // follows the data
 	tooLong     bool  // the row that follows the data is

@@ -54,9 +54,11 @@ func copyKind(options []cql.Option) (Kind, error) {
 		return CSV, nil
 	case "binary":
 		return Binary, nil
+	case "json":
+		return JSON, nil
 	}
 	return 0, sqlerr.New(sqlerr.InvalidParameterValue, "COPY format %q not recognized", options[i].Value).
-		WithHint("The formats are text, csv and binary.").At(options[i].Pos())
+		WithHint("The formats are text, csv, binary and json, and for COPY FROM also auto and parquet.").At(options[i].Pos())
 }
 
 type copyOptions struct {
@@ -104,6 +106,8 @@ func (c *copyOptions) checkApplies(name string) error {
 	switch {
 	case c.Kind == Binary && (name == "delimiter" || name == "null"):
 		return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name))
+	case c.Kind == JSON && (name == "delimiter" || name == "null" || name == "header"):
+		return sqlerr.New(sqlerr.SyntaxError, "cannot specify %s in JSON mode", strings.ToUpper(name))
 	case c.Kind != CSV && (forces || name == "quote" || name == "escape"):
 		return sqlerr.New(sqlerr.FeatureNotSupported, "COPY %s available only in CSV mode", spaced).WithHint("Add FORMAT csv.")
 	case c.from && name == "force_quote":

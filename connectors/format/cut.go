@@ -27,7 +27,9 @@ var errLongLine = sqlerr.New(sqlerr.ProgramLimitExceeded, "a row exceeds the lim
 type cutter struct {
 	r io.Reader
 	syntax
-	fill bool // read until a block is full, not just until it has a row
+	fill       bool // read until a block is full, not just until it has a row
+	unfinished bool
+	offset     int64 // of rest
 
 	size    int    // of the last block
 	rest    []byte // the start of the row that follows the last block
@@ -52,7 +54,7 @@ func (c *cutter) cut(b *block) {
 	c.size = min(max(2*c.size, firstBlockSize), blockSize)
 	c.scanned, c.quoted, c.nesting, c.inValue = 0, false, nesting{}, false
 	b.data = append(b.data, c.rest...)
-	end := 0
+	end, added := 0, 0
 	for end == 0 && !c.ended {
 		if len(b.data) > MaxLine {
 			b.tooLong, c.ended = true, true
@@ -60,16 +62,20 @@ func (c *cutter) cut(b *block) {
 		}
 		err := c.read(b)
 		end, c.ended = c.wholeRows(b.data), err != nil
-		if errors.Is(err, io.EOF) {
+		switch {
+		case !errors.Is(err, io.EOF):
+			b.readErr = err
+		case !c.unfinished || c.kind == JSON && CheckObject(b.data[end:]) == nil:
+			size := len(b.data)
 			b.data = c.terminated(b.data, end)
-			if end = len(b.data); c.inArray {
+			if end, added = len(b.data), len(b.data)-size; c.inArray && !c.unfinished {
 				b.readErr = errOpenArray
 			}
-		} else {
-			b.readErr = err
 		}
 	}
 	c.rest, c.started = append(c.rest[:0], b.data[end:]...), true
+	c.offset += int64(end - added)
+	b.end = c.offset
 	b.data, b.last, b.syntax = b.data[:end], c.ended, c.syntax
 }
 

@@ -43,7 +43,7 @@ func NewDecoder(r io.Reader, fields []types.Field, o Options) *Decoder {
 		o.Keep = everyField(fields)
 	}
 	d := &Decoder{o: o, fields: fields, linesBefore: o.LinesBefore, blocks: make([]*block, 1)}
-	d.cutter = cutter{r: r, syntax: newSyntax(&o), fill: o.ReadAhead}
+	d.cutter = cutter{r: r, syntax: newSyntax(&o), fill: o.ReadAhead, unfinished: o.Unfinished}
 	if o.ReadAhead || o.Background {
 		d.blocks = make([]*block, min(2*runtime.GOMAXPROCS(0), maxBlocks))
 	}
@@ -68,7 +68,10 @@ func (d *Decoder) Next() (*vec.Chunk, error) {
 			}
 			d.linesBefore += int64(b.lines)
 		}
-		d.take()
+		if d.take(); d.o.Stretches {
+			d.hi = d.current.rows.N
+			return &d.picked, nil
+		}
 	}
 	d.lo, d.hi = d.hi, min(d.hi+vec.ChunkRows, d.current.rows.N)
 	d.view.View(&d.picked, d.lo, d.hi)
@@ -78,6 +81,15 @@ func (d *Decoder) Next() (*vec.Chunk, error) {
 // Line returns the line on which row i of the last chunk starts, counted from 1.
 // In the binary format it is the row's number.
 func (d *Decoder) Line(i int) int64 { return d.linesBefore + int64(d.current.lineOf(d.lo+i)) + 1 }
+
+// Position returns the bytes of input and the lines up to the end of the block that the
+// last chunk came from.
+func (d *Decoder) Position() (offset, line int64) {
+	if d.current == nil {
+		return 0, d.linesBefore
+	}
+	return d.current.end, d.linesBefore + int64(d.current.lines)
+}
 
 // Absent appends the rows of the last chunk whose objects had no member for one of its
 // columns, and which hold a null in it.

@@ -13,7 +13,7 @@ import (
 // maxNames bounds the member names that a block remembers.
 const maxNames = 4096
 
-// errSyntax stands for any fault in an object's syntax, until checkObject says which.
+// errSyntax stands for any fault in an object's syntax, until CheckObject says which.
 var errSyntax = sqlerr.New(sqlerr.InvalidTextRepresentation, "invalid input syntax for type json")
 
 // ColumnName returns a name from a file as SQL would fold it, so that it needs no quotes.
@@ -71,8 +71,8 @@ func skipSpace(data []byte, i int) int {
 	return i
 }
 
-// checkObject returns an error unless text is one JSON object.
-func checkObject(text []byte) error {
+// CheckObject returns an error unless text is one JSON object.
+func CheckObject(text []byte) error {
 	if err := jsonb.Validate(text); err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (b *block) parseObject(data []byte, start int) (int, fault) {
 			return next, bad
 		}
 	}
-	if err := checkObject(text); err != nil {
+	if err := CheckObject(text); err != nil {
 		if bad = (fault{err: err}); b.layout != Spread {
 			next = len(data)
 		}

@@ -1,6 +1,9 @@
 package format
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // Layout says how JSON objects lie on lines.
 type Layout uint8
@@ -111,16 +114,21 @@ func (c *cutter) wholeObjects(data []byte) (end int) {
 	return end
 }
 
-// Objects returns the valid objects at the start of some JSON as rows, so that a
+// Objects returns the objects at the start of some JSON as rows, so that a
 // caller can work out their columns. A row's one field is the object's text.
-func Objects(data []byte, layout Layout) []Record {
+func Objects(data []byte, layout Layout, recode func([]byte) ([]byte, bool)) []Record {
 	var records []Record
 	for at, line := 0, 0; at < len(data); {
 		next := at + 1
 		if !layout.separates(data[at]) {
 			next = valueEnd(data[:layout.limit(data, at)], at)
 			text := data[at:next]
-			records = append(records, Record{Fields: []string{string(text)}, Offset: at, Line: line, Broken: checkObject(text) != nil})
+			if recode != nil && !utf8.Valid(text) {
+				if recoded, ok := recode(text); ok {
+					text = recoded
+				}
+			}
+			records = append(records, Record{Fields: []string{string(text)}, Offset: at, Line: line, Broken: CheckObject(text) != nil})
 		}
 		at, line = next, line+bytes.Count(data[at:next], []byte("\n"))
 	}

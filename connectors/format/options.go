@@ -63,6 +63,11 @@ type Options struct {
 	Recode func(text []byte) ([]byte, bool)
 	// Reject, if set, is given each row that does not decode, and decoding goes on.
 	Reject func(BadRow)
+	// Unfinished says that the input may end in the middle of a row, which is left unread.
+	Unfinished bool
+	// Stretches has Next deliver each block whole, even one with no rows, so that
+	// Position is always where the rows end.
+	Stretches bool
 	// ReadAhead fills several buffers before delivering the first, and parses
 	// them in parallel. It does not suit a slow feed.
 	ReadAhead bool

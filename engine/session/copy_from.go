@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/connectors/file"
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/connectors/option"
 	"github.com/freshet-sql/freshet/cql"
@@ -28,7 +29,9 @@ type copyIn struct {
 	*loader
 	portal  *Portal
 	options format.Options
-	decoder *format.Decoder
+	decoder rowSource
+	// file is set if the data is read as people save it, and not as PostgreSQL writes it.
+	file *file.Copy
 	// atomic is clear if each chunk commits by itself. With ignore, bad rows go to
 	// freshet.rejects.
 	atomic, ignore bool
@@ -78,7 +81,13 @@ func (p *Portal) newCopyIn(stmt *cql.Copy) (*copyIn, error) {
 	if c.loader, err = newLoader(target, stmt.Columns, p.planning()); err != nil {
 		return nil, at(stmt.Table, err)
 	}
-	if c.options, err = format.CopyOptions(stmt.Options, true, target.Name, c.fields, "atomic", "on_error"); err != nil {
+	if file.IsCopy(stmt.Options) {
+		c.options.Name = "COPY " + target.Name
+		c.file, err = file.NewCopy(stmt.Options, c.fields, len(stmt.Columns) == 0, "atomic", "on_error")
+	} else {
+		c.options, err = format.CopyOptions(stmt.Options, true, target.Name, c.fields, "atomic", "on_error")
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, o := range stmt.Options {
@@ -120,7 +129,8 @@ func (c *copyIn) configure(o cql.Option) (err error) {
 }
 
 func (c *copyIn) fromClient(ctx context.Context) error {
-	r, err := c.portal.session.client.CopyIn(c.options.Kind == format.Binary, len(c.fields))
+	// Unless it is told that the data is binary, psql drops all after a zero byte on a line.
+	r, err := c.portal.session.client.CopyIn(c.options.Kind == format.Binary || c.file != nil && c.file.Binary(), len(c.fields))
 	if err != nil {
 		return err
 	}
@@ -136,7 +146,16 @@ func (c *copyIn) load(ctx context.Context, r io.Reader) error {
 	if c.ignore && !c.atomic {
 		r = c.committing(ctx, r)
 	}
-	c.decoder = format.NewDecoder(r, c.fields, c.options)
+	if c.file == nil {
+		c.decoder = format.NewDecoder(r, c.fields, c.options)
+	} else {
+		rows, err := c.openRows(r)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		c.decoder = rows
+	}
 	for {
 		rows, err := c.decoder.Next()
 		if err == nil {
