@@ -29,7 +29,7 @@ func (l *Listing) classRows(add func(row)) {
 		r["relacl"] = l.accessList(o)
 		r["relhasindex"], r["relchecks"] = flag(len(o.Uniques) > 0), num(len(o.Checks))
 		// The options of anything else may hold another system's password.
-		if o.Kind == catalog.Stream || o.Query != nil || o.Connector() != "" {
+		if o.Kind == catalog.Stream || o.Query != nil {
 			r["reloptions"] = optionalArray(types.Text, o.Options, func(o cql.Option) types.Value { return text(o.Name + "=" + secret.Option(o.Name, o.Value)) })
 		}
 		add(r)

@@ -153,11 +153,12 @@ func testMistakes(t *testing.T, pg *testserver.PostgresServer, redis *testserver
 	}
 	d.exec(cache("connector = 'redis', key = '{id}', url = '" + redis.URL + "'"))
 	d.exec("CREATE TABLE u WITH (connector = 'postgres', query = 'SELECT 1 AS id', url = '" + pg.URL + "', password = '" + testserver.Password + "')")
-	for _, sql := range []string{"SHOW CREATE t", "SHOW CREATE u", "SELECT reloptions FROM pg_class WHERE relname IN ('t', 'u')"} {
+	for _, sql := range []string{"SHOW CREATE t", "SHOW CREATE u"} {
 		if text := d.rows(sql); strings.Contains(text, testserver.Password) || !strings.Contains(text, ":********@") {
 			t.Errorf("%s gave %s", sql, text)
 		}
 	}
+	d.want("SELECT reloptions FROM pg_class WHERE relname IN ('t', 'u')", "-; -")
 	for _, name := range []string{"t", "u"} {
 		for _, write := range []string{"INSERT INTO %s VALUES (1)", "UPDATE %s SET id = 2", "DELETE FROM %s", "TRUNCATE %s", "CREATE ROUTER r AS INSERT INTO %s SELECT id FROM s"} {
 			d.fails(fmt.Sprintf(write, name), "42809", "")
