@@ -204,7 +204,7 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		return streamjoin.New(p, d.lateTies(p), c), nil
 	case *plan.Window:
 		use := b.use(p.ID)
-		use.Clocked = d.merge.Clocked()
+		use.Clocked, use.Shared = d.merge.Clocked(), b.options.Lasting
 		b.windows[p.ID] = window.New(p, *use, c)
 		return b.windows[p.ID], nil
 	case *plan.ToStream:

@@ -21,6 +21,8 @@ type Options struct {
 	// Cores is how many a one-shot query may share a keyed stream's work among. If it
 	// is more than one, Reject must be nil, and such a stream has no Stats.
 	Cores int
+	// Lasting is set for a query that runs beside others until it is dropped.
+	Lasting bool
 }
 
 // Input is an object that a continuous query reads.

@@ -7,167 +7,117 @@ import (
 )
 
 // fifo is the state of a window whose rows leave in the order they came.
+//
+// A window works only on its oldest and its newest rows. So a shared one folds those
+// between them out of its queue, into blocks that equal windows have in common:
+//
+//	queue[:gap] | folded[0] | folded[1] | ... | queue[gap:]
 type fifo struct {
 	output
-	queue *state.Queue
+	queue  *state.Queue
+	shared bool
+
+	folded                  []*block
+	gap                     int // at least 1 while any are folded
+	foldedRows, foldedBytes int
 }
 
 func newFIFO(c Config) fifo {
-	return fifo{output: output{out: vec.NewBatch(c.Columns)}, queue: state.NewQueue(c.Columns)}
+	return fifo{output: output{out: vec.NewBatch(c.Columns)}, queue: state.NewQueue(c.Columns), shared: c.Shared}
 }
 
 // pop drops the n oldest rows, and with them the queue's view of its old memory.
 func (f *fifo) pop(n int) {
 	f.queue.Pop(n)
 	f.queue.Rows()
+	f.gap = max(f.gap-n, 0)
 }
 
-func (f *fifo) Contents() *vec.Chunk    { return f.queue.Rows().Clone() }
-func (f *fifo) Size() (rows, bytes int) { return f.queue.Len(), f.queue.Size() }
-func (f *fifo) Snapshot(w *snap.Writer) { f.queue.Snapshot(w) }
-func (f *fifo) Restore(r *snap.Reader)  { f.queue.Restore(r) }
-
-// unboundedWindow implements [RANGE UNBOUNDED].
-//
-// State: every event, unless it may forget them. Cost: a copy of each.
-type unboundedWindow struct {
-	fifo
-	untimed
-	forget bool
-}
-
-func (w *unboundedWindow) Advance(in Events, _ vec.Stamp) (*vec.Batch, []Mark) {
-	if !w.forget {
-		w.queue.Push(in.Rows, 0, in.Rows.N)
+// fold may move rows that come before a place out of the queue, and counts them.
+func (f *fifo) fold(limit int) int {
+	if len(f.folded) == 0 {
+		f.gap = blockRows
 	}
-	return in.Rows, nil
+	if !f.shared || limit-f.gap < 2*blockRows {
+		return 0
+	}
+	rows, end := f.queue.Rows(), f.gap
+	for n := blockLength(rows.Time[end:limit]); n > 0; n = blockLength(rows.Time[end:limit]) {
+		b := newBlock(rows, end, end+n)
+		f.folded, end = append(f.folded, b), end+n
+		f.count(b, 1)
+	}
+	f.queue.Splice(f.gap, end)
+	f.queue.Rows()
+	return end - f.gap
 }
 
-// rangeWindow implements [RANGE T] and [NOW].
-//
-// State: the events of the last T. Cost: a constant for each event.
-type rangeWindow struct {
-	fifo
-	size int64
+func (f *fifo) count(b *block, sign int) {
+	f.foldedRows, f.foldedBytes = f.foldedRows+sign*b.N, f.foldedBytes+sign*(b.Size()+8*b.N)
 }
 
-func (w *rangeWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) {
-	held := w.queue.Len()
-	w.queue.Push(in.Rows, 0, in.Rows.N)
-	rows := w.queue.Rows()
-	gone := w.expired(rows.Time, through)
-	w.interleave(rows, gone, held)
-	w.out.Gather(&rows.Chunk, w.picks)
-	w.pop(gone)
-	return w.handOver(w.queue.Len()), nil
+// unfold brings rows back until those before the gap are enough, which
+// must leave one that stays. It returns how many it has brought.
+func (f *fifo) unfold(enough func(rows int, last int64) bool) int {
+	if len(f.folded) == 0 {
+		return 0
+	}
+	back, brought := make([]*vec.Batch, 0, 16), 0
+	for last := f.queue.Stamp(f.gap - 1).Time; len(f.folded) > 0 && !enough(f.gap+brought, last); {
+		b := f.folded[0]
+		f.folded[0], f.folded = nil, f.folded[1:]
+		back, brought, last = append(back, &b.Batch), brought+b.N, b.Time[b.N-1]
+		f.count(b, -1)
+	}
+	if brought > 0 {
+		f.queue.Splice(f.gap, f.gap, back...)
+	}
+	f.gap += brought
+	return brought
 }
 
-// expired returns how many of the times have left by a step.
-func (w *rangeWindow) expired(times []int64, at vec.Stamp) int {
-	return before(times, add(lastExpired(at), 1-w.size))
+// unfoldBefore brings back all rows that are earlier than a time.
+func (f *fifo) unfoldBefore(time int64) int {
+	return f.unfold(func(_ int, last int64) bool { return last >= time })
 }
 
-// interleave lists, in step order, the expiries of the rows before gone and the
-// entries of those from fresh on.
-func (w *rangeWindow) interleave(rows *vec.Batch, gone, fresh int) {
-	picks, time, step, sign := w.room(gone + rows.N - fresh)
-	from, steps, size, old := rows.Time, rows.Step, w.size, 0
-	for i := range picks {
-		if old < gone {
-			t := from[old] + size
-			if fresh == len(from) || t < from[fresh] || t == from[fresh] && steps[fresh] >= 0 {
-				picks[i], time[i], step[i], sign[i] = int32(old), t, 0, -1
-				old++
-				continue
-			}
+// held returns the number of rows, folded ones included.
+func (f *fifo) held() int { return f.queue.Len() + f.foldedRows }
+
+// timeOf returns the time of the i-th of them.
+func (f *fifo) timeOf(i int) int64 {
+	if i < f.gap {
+		return f.queue.Stamp(i).Time
+	}
+	for _, b := range f.folded {
+		if i < f.gap+b.N {
+			return b.Time[i-f.gap]
 		}
-		picks[i], time[i], step[i], sign[i] = int32(fresh), from[fresh], steps[fresh], 1
-		fresh++
+		i -= b.N
 	}
+	return f.queue.Stamp(i).Time
 }
 
-func (w *rangeWindow) Due() (vec.Stamp, bool) {
-	if w.queue.Len() == 0 {
-		return vec.Stamp{}, false
+// whole returns all the rows, good until the window next changes.
+func (f *fifo) whole() *vec.Batch {
+	rows := f.queue.Rows()
+	if len(f.folded) == 0 {
+		return rows
 	}
-	return expiry(w.queue.Stamp(0).Time, w.size)
-}
-
-func (w *rangeWindow) Horizon(int64) int64 {
-	if w.queue.Len() <= roundRows {
-		return vec.Never
+	all := vec.NewBatch(rows.Types())
+	all.AppendChanges(rows, 0, f.gap)
+	for _, b := range f.folded {
+		all.AppendChanges(&b.Batch, 0, b.N)
 	}
-	return add(w.queue.Stamp(roundRows).Time, w.size)
+	all.AppendChanges(rows, f.gap, rows.N)
+	return all
 }
 
-func (w *rangeWindow) Pending() (int64, bool) { return 0, false }
+func (f *fifo) Contents() *vec.Chunk    { return f.whole().Clone() }
+func (f *fifo) Size() (rows, bytes int) { return f.held(), f.queue.Size() + f.foldedBytes }
+func (f *fifo) Snapshot(w *snap.Writer) { w.Batch(f.whole()) }
 
-// slidWindow implements [RANGE T SLIDE S].
-//
-// State: the rows that it shows, then those that wait for a boundary. Cost: a
-// constant for each row, and two searches for each evaluation.
-type slidWindow struct {
-	fifo
-	schedule
-	shown int
-}
-
-func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) {
-	w.out.Reset()
-	w.push(in.Rows)
-	marks := w.run(in.Times, through)
-	rows, gone := w.queue.Rows(), 0
-	for _, m := range marks {
-		held := w.events(m)
-		lo, hi := before(rows.Time, held.start), before(rows.Time, held.end)
-		w.emitRange(rows, gone, min(lo, w.shown), m.At, -1)
-		w.emitRange(rows, max(lo, w.shown), hi, m.At, 1)
-		gone, w.shown = lo, hi
-	}
-	w.pop(gone)
-	w.shown -= gone
-	return w.handOver(w.queue.Len()), marks
-}
-
-// push keeps the rows that some window will hold.
-func (w *slidWindow) push(rows *vec.Batch) {
-	if w.size >= w.slide {
-		w.queue.Push(rows, 0, rows.N)
-		return
-	}
-	for lo := 0; lo < rows.N; {
-		pane := w.pane(rows.Time[lo])
-		hi := lo + max(before(rows.Time[lo:], pane.End), 1)
-		if pane.Held {
-			w.queue.Push(rows, lo, hi)
-		}
-		lo = hi
-	}
-}
-
-func (w *slidWindow) Horizon(next int64) int64 {
-	horizon := w.schedule.Horizon(next)
-	if at, ok := w.Due(); ok && w.queue.Len() > roundRows {
-		_, leaves := w.stay(w.tick(w.queue.Stamp(roundRows).Time))
-		horizon = min(horizon, max(w.time(leaves), at.Time))
-	}
-	return horizon
-}
-
-func (w *slidWindow) Contents() *vec.Chunk {
-	rows := vec.NewChunk(w.out.Types())
-	rows.AppendRange(&w.queue.Rows().Chunk, 0, w.shown)
-	return rows
-}
-
-func (w *slidWindow) Snapshot(s *snap.Writer) {
-	w.queue.Snapshot(s)
-	w.snapshot(s)
-	s.Int(int64(w.shown))
-}
-
-func (w *slidWindow) Restore(r *snap.Reader) {
-	w.queue.Restore(r)
-	w.restore(r)
-	w.shown = min(int(r.Int()), w.queue.Len())
+func (f *fifo) Restore(r *snap.Reader) {
+	f.queue.Restore(r)
+	f.fold(f.queue.Len())
 }

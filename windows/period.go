@@ -23,11 +23,13 @@ func newPeriodRows(c Config) periodRows {
 
 func (p *periodRows) begin() {
 	p.out.Reset()
+	p.fold(p.queue.Len())
 	p.marks = recycled(p.marks, 0)
 }
 
 // turn empties the window and starts the period that holds ts.
 func (p *periodRows) turn(ts int64, at vec.Stamp) {
+	p.unfoldBefore(vec.Never)
 	p.emitRange(p.queue.Rows(), 0, p.queue.Len(), at, -1)
 	p.pop(p.queue.Len())
 	p.current = p.around(ts)
@@ -45,13 +47,13 @@ func (p *periodRows) enter(rows *vec.Batch, lo, hi int) {
 }
 
 func (p *periodRows) Snapshot(w *snap.Writer) {
-	p.queue.Snapshot(w)
+	p.fifo.Snapshot(w)
 	w.Int(p.current.start)
 	w.Int(p.current.end)
 }
 
 func (p *periodRows) Restore(r *snap.Reader) {
-	p.queue.Restore(r)
+	p.fifo.Restore(r)
 	p.current = span{r.Int(), r.Int()}
 }
 

@@ -27,6 +27,9 @@ type Config struct {
 	// its marks. The window then keeps no rows, and retracts none. An Unbounded
 	// window keeps none either: it would need them only for Contents.
 	Forget bool
+	// Shared is set if other queries may have the same window for a long time. One
+	// whose rows leave in the order they came then keeps most of them in common.
+	Shared bool
 }
 
 // Events is what arrives at a window in one round.
@@ -83,10 +86,13 @@ type Window interface {
 func New(c Config) Window {
 	switch c.Kind {
 	case Range:
-		return &rangeWindow{fifo: newFIFO(c), size: c.Range}
+		return &rangeWindow{fifo: newFIFO(c), size: c.Range, clocked: c.Clocked}
 	case Slid:
 		return &slidWindow{fifo: newFIFO(c), schedule: newSchedule(c)}
 	case Rows:
+		if len(c.Keys) == 0 && c.RowSlide == 0 {
+			return &lastRowsWindow{fifo: newFIFO(c), n: c.Rows}
+		}
 		return &rowsWindow{partitions: newPartitions(c), n: c.Rows, slide: c.RowSlide}
 	case RowsRange:
 		return &rowsRangeWindow{partitions: newPartitions(c), n: c.Rows, size: c.Range}

@@ -1,7 +1,6 @@
 package group
 
 import (
-
 	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"

@@ -3,71 +3,65 @@ package route
 import (
 	"slices"
 
-	"github.com/freshet-sql/freshet/internal/expr"
-	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
-	"github.com/freshet-sql/freshet/planner/plan"
 )
 
-// index finds the branches that hold one expression to constants, by its value.
-type index struct {
-	key      *expr.Expr
-	program  *expr.Program
-	keys     *state.Keys
-	branches [][]int // by slot
+// Index finds who wants a row, by one of its values. Takers are numbered from 0.
+type Index struct {
+	keys   *state.Keys
+	takers [][]int // by slot
 
+	added  *vec.Chunk
 	values vec.Chunk
 	slots  []int32
 }
 
-// indexBranches returns the indexes, and the branches that are in none.
-func indexBranches(branches []plan.Branch, layout []expr.ColumnID, env *funcs.Env) (indexes []*index, scanned []int) {
-	for i, b := range branches {
-		if b.Key == nil {
-			scanned = append(scanned, i)
-			continue
-		}
-		at := slices.IndexFunc(indexes, func(x *index) bool { return x.key.Equal(b.Key) })
-		if at < 0 {
-			x := &index{key: b.Key, program: expr.Compile(b.Key, layout, env), keys: state.NewKeys([]types.Type{b.Key.Type})}
-			at, indexes = len(indexes), append(indexes, x)
-		}
-		indexes[at].add(i, b.Constants)
-	}
-	return indexes, scanned
+// Found is the rows that each taker wants.
+type Found struct {
+	Rows [][]int32
+	// Some lists the takers that have any.
+	Some []int
 }
 
-func (x *index) add(branch int, constants []*expr.Expr) {
-	values := vec.NewChunk([]types.Type{x.key.Type})
-	for _, c := range constants {
-		values.Append(c.Value)
+// Reset leaves no rows to any of so many takers.
+func (f *Found) Reset(takers int) {
+	for _, i := range f.Some {
+		f.Rows[i] = f.Rows[i][:0]
 	}
-	slots := x.keys.Assign(values, nil)
-	x.branches = vec.Extended(x.branches, x.keys.Cap())
-	for _, slot := range slots {
-		if !slices.Contains(x.branches[slot], branch) {
-			x.branches[slot] = append(x.branches[slot], branch)
-		}
+	f.Rows, f.Some = vec.Extended(f.Rows, takers), f.Some[:0]
+}
+
+// NewIndex returns an index of values of one type, which nobody wants yet.
+func NewIndex(t types.Type) *Index {
+	ts := []types.Type{t}
+	return &Index{keys: state.NewKeys(ts), added: vec.NewChunk(ts)}
+}
+
+// Add says that a taker wants the rows that have a value.
+func (x *Index) Add(taker int, value types.Value) {
+	x.added.Reset()
+	x.added.Append(value)
+	x.slots = x.keys.Assign(x.added, x.slots)
+	x.takers = vec.Extended(x.takers, x.keys.Cap())
+	if takers := &x.takers[x.slots[0]]; !slices.Contains(*takers, taker) {
+		*takers = append(*takers, taker)
 	}
 }
 
-// find gives each branch its rows, and appends to active those that get any.
-func (x *index) find(events *vec.Batch, branches []branch, active []int) []int {
-	values, _ := x.program.Eval(events) // a key cannot fail
-	x.values.Cols, x.values.N = append(x.values.Cols[:0], values), events.N
+// Find gives each taker its rows among the first n of a column, in order.
+func (x *Index) Find(values *vec.Vector, n int, found *Found) {
+	x.values.Cols, x.values.N = append(x.values.Cols[:0], values), n
 	x.slots = x.keys.Find(&x.values, x.slots)
 	for row, slot := range x.slots {
 		if slot < 0 {
 			continue
 		}
-		for _, i := range x.branches[slot] {
-			b := &branches[i]
-			if b.rows = append(b.rows, int32(row)); len(b.rows) == 1 {
-				active = append(active, i)
+		for _, i := range x.takers[slot] {
+			if found.Rows[i] = append(found.Rows[i], int32(row)); len(found.Rows[i]) == 1 {
+				found.Some = append(found.Some, i)
 			}
 		}
 	}
-	return active
 }

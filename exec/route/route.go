@@ -30,23 +30,47 @@ type Receiver interface {
 type Router struct {
 	first    bool
 	branches []branch
-	indexes  []*index
+	indexes  []*keyIndex
 	scanned  []int // the branches that no index finds
 	targets  []target
 	to       Receiver
 
-	events        *vec.Batch
-	all, held     []int32
-	taken         []bool
-	active, given []int
-	part          *vec.Batch
+	events    *vec.Batch
+	found     Found // the events that may meet each branch's condition
+	all, held []int32
+	taken     []bool
+	given     []int
+	part      *vec.Batch
 }
 
 type branch struct {
 	when *expr.Program
 	into []*delivery
-	// rows are the events that may meet the condition.
-	rows []int32
+}
+
+// keyIndex finds the branches that hold one expression to constants.
+type keyIndex struct {
+	*Index
+	key     *expr.Expr
+	program *expr.Program
+}
+
+// indexBranches returns the indexes, and the branches that are in none.
+func indexBranches(branches []plan.Branch, layout []expr.ColumnID, env *funcs.Env) (indexes []*keyIndex, scanned []int) {
+	for i, b := range branches {
+		if b.Key == nil {
+			scanned = append(scanned, i)
+			continue
+		}
+		at := slices.IndexFunc(indexes, func(x *keyIndex) bool { return x.key.Equal(b.Key) })
+		if at < 0 {
+			at, indexes = len(indexes), append(indexes, &keyIndex{NewIndex(b.Key.Type), b.Key, expr.Compile(b.Key, layout, env)})
+		}
+		for _, c := range b.Constants {
+			indexes[at].Add(i, c.Value)
+		}
+	}
+	return indexes, scanned
 }
 
 // New returns a router that tells a receiver.
@@ -78,20 +102,21 @@ func (r *Router) Route(events *vec.Batch) {
 	}
 	r.taken = vec.Sized(r.taken, events.N)
 	clear(r.taken)
-	r.active, r.given = append(r.active[:0], r.scanned...), r.given[:0]
+	r.found.Reset(len(r.branches))
+	r.found.Some, r.given = append(r.found.Some, r.scanned...), r.given[:0]
 	for _, i := range r.scanned {
-		r.branches[i].rows = append(r.branches[i].rows, r.all[:events.N]...)
+		r.found.Rows[i] = append(r.found.Rows[i], r.all[:events.N]...)
 	}
 	for _, x := range r.indexes {
-		r.active = x.find(events, r.branches, r.active)
+		values, _ := x.program.Eval(events) // a key cannot fail
+		x.Find(values, events.N, &r.found)
 	}
-	slices.Sort(r.active)
-	for _, i := range r.active {
+	slices.Sort(r.found.Some)
+	for _, i := range r.found.Some {
 		b := &r.branches[i]
-		if rows := r.choose(b); len(rows) > 0 {
+		if rows := r.choose(b, r.found.Rows[i]); len(rows) > 0 {
 			r.send(b, rows)
 		}
-		b.rows = b.rows[:0]
 	}
 	slices.Sort(r.given)
 	for _, i := range r.given {
@@ -100,8 +125,7 @@ func (r *Router) Route(events *vec.Batch) {
 }
 
 // choose returns the events that a branch takes.
-func (r *Router) choose(b *branch) []int32 {
-	rows := b.rows
+func (r *Router) choose(b *branch, rows []int32) []int32 {
 	if r.first || b.when == nil {
 		rows = slices.DeleteFunc(rows, func(i int32) bool { return r.taken[i] })
 	}

@@ -25,10 +25,11 @@ type Folder interface {
 
 // Options say how the rest of the query uses a window.
 type Options struct {
-	// Clocked, Bounded and Forget are those of windows.Config.
-	Clocked, Bounded, Forget bool
-	Pulsing                  Pulsing
-	Folder                   Folder
+	// These are as in windows.Config.
+	Clocked, Bounded, Forget, Shared bool
+
+	Pulsing Pulsing
+	Folder  Folder
 }
 
 // Pulsing says which steps a window reports to its result.
@@ -71,7 +72,7 @@ type Operator struct {
 func New(n *plan.Window, o Options, c op.Config) *Operator {
 	w := &Operator{node: n, options: o, through: vec.Initial, seqs: vec.New(types.Int8)}
 	config := windows.Config{
-		Spec: n.Spec, Columns: plan.Types(n.Keep), Time: n.Start.Type, Clocked: o.Clocked,
+		Spec: n.Spec, Columns: plan.Types(n.Keep), Time: n.Start.Type, Clocked: o.Clocked, Shared: o.Shared,
 		Bounded: o.Bounded || n.Start.Used(), Forget: o.Forget || n.Spec.Kind == windows.Unbounded,
 	}
 	if n.Seq.Used() {
@@ -191,6 +192,14 @@ func (w *Operator) MarkedSteps(dst []vec.Stamp) []vec.Stamp {
 		dst = append(dst, m.At)
 	}
 	return dst
+}
+
+// Heed is that of a windows.Heeder. Any other window heeds no event.
+func (w *Operator) Heed(events *windows.Instants, admitted, dst []int32) (rows []int32, next int64) {
+	if h, ok := w.window.(windows.Heeder); ok {
+		return h.Heed(events, admitted, dst)
+	}
+	return dst, vec.Never
 }
 
 // Contents returns the rows that the window shows, in event order.

@@ -39,6 +39,21 @@ func (q *Queue) Push(b *vec.Batch, lo, hi int) {
 	q.rows.AppendChanges(b, lo, hi)
 }
 
+// Splice puts other changes in the place of those that wait from lo up to hi. Like
+// Push, it ends the life of what Rows has returned.
+func (q *Queue) Splice(lo, hi int, others ...*vec.Batch) {
+	q.spare.Reset()
+	q.spare.AppendChanges(q.rows, q.head, q.head+lo)
+	for _, b := range others {
+		q.spare.AppendChanges(b, 0, b.N)
+	}
+	q.spare.AppendChanges(q.rows, q.head+hi, q.rows.N)
+	q.rows, q.spare, q.head = q.spare, q.rows, 0
+	if cap(q.spare.Sign) > 16*max(q.Len(), vec.ChunkRows) {
+		q.spare = vec.NewBatch(q.rows.Types())
+	}
+}
+
 // Rows returns a read-only view of what waits, oldest first. The next call of
 // Rows rewrites the view, but its values stay good until the next Push.
 func (q *Queue) Rows() *vec.Batch {

@@ -50,7 +50,7 @@ func (r *routing) bind(s *cql.CreateRouter) *plan.Routes {
 		branch := plan.Branch{Into: each(written.Targets, r.delivery)}
 		if written.When != nil {
 			branch.When = r.finished(r.clause(r.scope, "the WHEN of a router", nil).condition(written.When, "WHEN"))
-			branch.Key, branch.Constants = equality(branch.When)
+			branch.Key, branch.Constants = plan.Equality(branch.When)
 		}
 		r.routes.Branches = append(r.routes.Branches, branch)
 	}
@@ -76,36 +76,6 @@ func (r *routing) finished(e *expr.Expr) *expr.Expr {
 		e = e.Substitute(map[expr.ColumnID]*expr.Expr{r.time.ID: expr.StepTime(r.time.Type)})
 	}
 	return expr.Fold(e, r.resolver.Env)
-}
-
-// equality finds an expression that a condition holds to a few constants.
-func equality(cond *expr.Expr) (key *expr.Expr, constants []*expr.Expr) {
-	switch {
-	case cond.Op == expr.OpAnd:
-		for _, conjunct := range cond.Args {
-			if key, constants = equality(conjunct); key != nil {
-				break
-			}
-		}
-		return key, constants
-	case cond.Op == expr.OpOr:
-		for _, choice := range cond.Args {
-			same, more := equality(choice)
-			if same == nil || key != nil && !key.Equal(same) {
-				return nil, nil
-			}
-			key, constants = same, append(constants, more...)
-		}
-		return key, constants
-	case cond.Comparison() == expr.Eq && cond.Args[0].Op == expr.OpConst:
-		key, constants = cond.Args[1], cond.Args[:1]
-	case cond.Comparison() == expr.Eq || cond.Op == expr.OpIn:
-		key, constants = cond.Args[0], cond.Args[1:]
-	}
-	if key == nil || key.Fallible() || slices.ContainsFunc(constants, func(e *expr.Expr) bool { return e.Op != expr.OpConst }) {
-		return nil, nil
-	}
-	return key, constants
 }
 
 func (r *routing) delivery(t cql.RouterTarget) plan.Delivery {

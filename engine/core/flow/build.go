@@ -152,8 +152,8 @@ func (s *State) start(q *Query, p *plan.Plan, env *funcs.Env, noHistory bool) er
 
 // instantiate gives a query the operators of a plan, which hold nothing yet.
 func (s *State) instantiate(q *Query, p *plan.Plan, env *funcs.Env) (err error) {
-	q.plan, q.env, q.rejects = p, env, NewRejects()
-	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject}); err != nil {
+	q.plan, q.env, q.rejects, q.selection = p, env, NewRejects(), plan.SelectionOf(p)
+	if q.run, err = exec.New(p, exec.Options{Env: env, Reject: q.reject, Lasting: true}); err != nil {
 		return err
 	}
 	for _, in := range q.run.Inputs() {
@@ -221,6 +221,7 @@ func (s *State) finish(q *Query) {
 	if err == nil {
 		err = q.CatchUp(context.Background(), rounds)
 	}
+	s.wiring++
 	q.build, q.eager = nil, len(q.out.object.Origins) > 1
 	q.emit = func(b *vec.Batch) { s.emit(q.out, b) }
 	if err != nil {

@@ -36,6 +36,7 @@ func (s *State) applyDDL(e *journal.Entry) {
 	}
 	if e.Publish || e.Abandon || e.Begin != nil || len(e.Truncates)+len(e.Defines)+len(e.Drops) > 0 {
 		s.markStepwise()
+		s.wiring++
 	}
 }
 

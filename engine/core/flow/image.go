@@ -75,6 +75,12 @@ func (s *State) Position() int64 { return s.position }
 // Image returns the state, in which no query may be building. It copies what
 // operators hold, and only pins the rest until Gather is called.
 func (s *State) Image() *Image {
+	for _, o := range s.catalog.Objects() {
+		if n := s.nodes[o.ID]; n != nil && n.query != nil && s.asleep(n.query) {
+			s.mark(n.query) // once restored, it would not know that it lags
+		}
+	}
+	s.settle()
 	m := &Image{Position: s.position, Part: s.part, Clock: s.clock, Arrival: s.arrival, NextID: s.catalog.NextID(), Done: slices.Sorted(maps.Keys(s.done))}
 	m.Roles = s.catalog.Roles()
 	for _, o := range s.catalog.Objects() {

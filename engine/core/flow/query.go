@@ -40,6 +40,13 @@ type Query struct {
 	// clock and arrival are those of the State at the last visit.
 	clock, arrival int64
 
+	// selection is set if a sieve could serve it. alarms are those of the members of
+	// sieves that it is or reads, as of wiring; sifted is the State's count at its last visit.
+	selection      *plan.Selection
+	member         *sieve
+	alarms         []*int64
+	wiring, sifted int64
+
 	rejects  *vec.Chunk
 	failures int64
 	// mute is set if it reads freshet.rejects, which it must then not write to.
@@ -80,7 +87,7 @@ func (s *State) mark(q *Query) {
 // refresh marks the queries that fill a node, if they have not heard the time.
 func (s *State) refresh(n *node) {
 	for q := range n.feeders {
-		if q.clocked && (q.clock != s.clock || q.arrival != s.arrival) {
+		if q.clocked && (q.clock != s.clock || q.arrival != s.arrival) || s.asleep(q) {
 			s.mark(q)
 		}
 	}
@@ -100,7 +107,7 @@ func (n *node) feeders(yield func(*Query) bool) {
 
 // moved tells a node's readers that its progress may have changed.
 func (s *State) moved(n *node) {
-	for _, r := range n.readers {
+	for _, r := range s.unsifted(n, nil) {
 		s.mark(r.query)
 	}
 	for _, sink := range n.sinks {
@@ -147,7 +154,11 @@ func (s *State) push(r reader, b *vec.Batch) {
 }
 
 func (s *State) visit(q *Query) {
-	q.clock, q.arrival = s.clock, s.arrival
+	if q.member != nil && q.member.holding {
+		q.setAlarms(vec.Dawn) // it cannot be told the time before it has the events
+		return
+	}
+	q.clock, q.arrival, q.sifted = s.clock, s.arrival, s.siftings
 	switch {
 	case q.err != nil:
 		return
@@ -164,6 +175,7 @@ func (s *State) visit(q *Query) {
 	q.run.SetClock(s.clockProgress())
 	q.run.Run(q.emit)
 	q.noteProgress()
+	q.setAlarms(q.due)
 	s.takeRejects(q)
 	s.moved(q.out)
 	for _, n := range q.targets {
@@ -220,6 +232,7 @@ func (s *State) failReaders(n *node, err *sqlerr.Error) {
 
 // attach makes a query hear of its inputs.
 func (s *State) attach(q *Query) {
+	s.wiring++
 	for i, n := range q.inputs {
 		if n != nil {
 			n.readers = append(n.readers, reader{q, i})
@@ -255,6 +268,7 @@ func deepen(q *Query) {
 }
 
 func (s *State) detach(q *Query) {
+	s.wiring++
 	for _, n := range q.inputs {
 		if n != nil {
 			n.readers = slices.DeleteFunc(n.readers, func(r reader) bool { return r.query == q })

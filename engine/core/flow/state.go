@@ -54,6 +54,12 @@ type State struct {
 	building   *Query
 	lookups    []*Lookup
 
+	// wiring counts the changes of who reads what, and siftings the calls of sift.
+	wiring, siftings int64
+	// sieving is set while an entry gives streams events or moves their frontiers.
+	sieving bool
+	holding []*sieve
+
 	idling, aging []*node // streams with an idle_timeout, and with a retention by time
 	grown         []*node // streams that may have outgrown their retention
 
@@ -87,6 +93,7 @@ type node struct {
 	sinks  []*node
 
 	readers []reader
+	sieve   *sieve
 	cursors []*Cursor
 	grown   bool
 	traffic Traffic
@@ -125,9 +132,11 @@ func (s *State) Apply(e *journal.Entry) {
 		s.changeTables(e.Changes)
 		s.settle()
 	}
+	s.sieving = true
 	if s.addParts(e.Events); s.lost != nil {
 		return
 	}
+	s.sift()
 	s.noteDone(e.Done)
 	for _, a := range e.Answers {
 		s.applyAnswer(a)
@@ -139,6 +148,8 @@ func (s *State) Apply(e *journal.Entry) {
 	for _, id := range e.Closes {
 		s.closeStream(s.nodes[id])
 	}
+	s.sift()
+	s.sieving = false
 	s.settle()
 	for _, t := range e.Trims {
 		n := s.nodes[t.Stream]
@@ -162,6 +173,9 @@ func (s *State) applyEvents(e *journal.Events) {
 			s.applyEvents(&one)
 		}
 		return
+	}
+	if slices.ContainsFunc(s.holding, func(v *sieve) bool { return v.stream.object.ID != e.Stream || v.full() }) {
+		s.sift()
 	}
 	s.part++
 	s.addEvents(e)
@@ -252,7 +266,7 @@ func (s *State) deliver(n *node, b *vec.Batch) {
 		s.export(sink, b)
 	}
 	n.traffic.Out += int64(b.N)
-	for _, r := range n.readers {
+	for _, r := range s.unsifted(n, b) {
 		s.push(r, b)
 	}
 }
