@@ -50,6 +50,7 @@ func newWorker(flow *dataflow, root *node, empty *vec.Batch) *worker {
 		tasks: make(chan *task, queuedRounds), spareTasks: make(chan *task, queuedRounds),
 		parts: make(chan *part, queuedRounds), spareParts: make(chan *part, queuedRounds),
 	}
+	root.closes = false // its stream ends when that of every worker has
 	for range queuedRounds {
 		t := &task{closed: make([]bool, len(flow.sources)), taken: make([]int, len(flow.sources))}
 		for _, s := range flow.sources {
