@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help durable kill folder patterns growth lookups build test property lint demo bench clean
+.PHONY: help durable kill folder patterns growth served build test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -36,8 +36,9 @@ demo: build ## Serve a live feed and show a query's results; Ctrl-C ends it (LIS
 	@trap : INT; bin/freshet serve --memory --listen $(LISTEN) --init bin/demo.sql
 
 # Flink also needs a JDK 17 on the PATH.
-bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
-	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) $(BENCHFLAGS) $(WORKLOADS)
+bench: build $(PEERS)/bin/duckdb ## Compare with Flink and DuckDB, then make served (ROWS, WORKLOADS, PEERS, BENCHFLAGS=--no-flink)
+	python3 bench/compare.py --peers $(PEERS) --rows $(ROWS) --flink-rates bin/flink.json $(BENCHFLAGS) $(WORKLOADS)
+	$(MAKE) served SERVEDFLAGS='-flink bin/flink.json'
 
 patterns: build $(PEERS)/bin/duckdb ## Compare the rows of ten row patterns with Flink's (PATTERN_ROWS, PEERS)
 	python3 -B bench/patterns.py --peers $(PEERS) --rows $(PATTERN_ROWS)
@@ -45,11 +46,11 @@ patterns: build $(PEERS)/bin/duckdb ## Compare the rows of ten row patterns with
 growth: build ## Measure time per event against window size, and memory against new keys
 	go run ./bench/growth
 
-lookups: build ## Time reads of a view by key (KEYS; POSTGRES=URL to compare)
-	bench/lookups.sh "$(KEYS)" "$(POSTGRES)"
+served: build ## Measure a server over the wire (ROWS, WORKLOADS, PARTS; POSTGRES=URL to compare)
+	go run ./bench/served -rows $(ROWS) -workloads '$(WORKLOADS)' -postgres '$(POSTGRES)' $(SERVEDFLAGS) $(PARTS)
 
-durable: build ## Measure durable COPY, single inserts and restarts (ROWS; POSTGRES=URL compares inserts)
-	go run ./bench/durable -rows $(ROWS) -postgres '$(POSTGRES)'
+durable: build ## Measure durable COPY and restarts (ROWS)
+	go run ./bench/durable -rows $(ROWS)
 
 kill: ## Kill a server under load again and again, and check its data each time (KILLS)
 	go test ./cmd/freshet -run TestKillUnderLoad -timeout 1h -kills $(KILLS)
