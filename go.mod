@@ -2,6 +2,8 @@ module github.com/freshet-sql/freshet
 
 go 1.26.0
 
+ignore node_modules
+
 require golang.org/x/text v0.43.0
 
 require (

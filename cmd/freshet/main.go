@@ -57,12 +57,14 @@ func rootCommand() *cobra.Command {
 Each flag is also an environment variable: --listen is FRESHET_LISTEN. The flag wins.`,
 		Example: `  freshet serve
   freshet run -c "SELECT count(*) FROM read_file('trades.csv')"
-  freshet test tests/`,
+  freshet test tests/
+  source <(freshet completion bash)`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Version:           version(),
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
+	root.SetVersionTemplate(versionLine())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, err.Error()) })
 	root.AddCommand(serveCommand(), runCommand(), testCommand(), versionCommand())
 	return root
@@ -75,6 +77,9 @@ func usageError(cmd *cobra.Command, problem string) error {
 // readEnvironment gives each flag that was left out its variable's value.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Annotations[cobra.FlagSetByCobraAnnotation] != nil {
+			return // FRESHET_VERSION is a likely name for something else.
+		}
 		name := "FRESHET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
 		if value := os.Getenv(name); value != "" && !f.Changed && err == nil {
 			if err = f.Value.Set(value); err != nil {

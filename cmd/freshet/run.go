@@ -53,6 +53,10 @@ the end the streams are closed.`,
 	cmd.Flags().StringVarP(&sql, "command", "c", "", "run this `SQL` in place of a file")
 	cmd.Flags().StringVar(&dialect, "dialect", "postgres", "start in this `grammar`: postgres or mysql")
 	cmd.Flags().Var(&format, "format", "print rows as a table, as csv with a header line, or as json with an object on each line")
+	cmd.ValidArgsFunction = files("sql")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{
+		"format": choices("table", "csv", "json"), "dialect": choices("postgres", "mysql"), "command": cobra.NoFileCompletions,
+	})
 	return cmd
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,23 +21,25 @@ const defaultData = "freshet-data"
 
 type serveFlags struct {
 	guardFlags
-	listen, clock, init, files, data, http string
-	memory                                 bool
+	listen, clock, init, files, data, http, logFormat string
+	memory                                            bool
 }
 
 func serveCommand() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve PostgreSQL clients",
+		Short: "Serve PostgreSQL clients and the web console",
 		Long: `Serve PostgreSQL clients as user freshet, database freshet. Until that user has a password,
-the server listens only on loopback, and asks for none.
+the server listens only on loopback, and asks for none. The address of --http has the web console,
+POST /streams/NAME, /metrics and /healthz.
 
 Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops the server.`,
 		Example: `  freshet serve
   freshet serve --listen 127.0.0.1:0 --init app.sql --files ./data
-  freshet serve --clock manual`,
-		Args: cobra.NoArgs,
+  freshet serve --memory --clock manual --http off
+  freshet serve --listen 0.0.0.0:5433 --password-file secret --log-format json`,
+		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return serve(cmd.Context(), f, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
@@ -51,18 +52,29 @@ Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops 
 	flags.StringVar(&f.clock, "clock", "real", "the `CLOCK`: real, or manual, which starts at 2000-01-01 and moves with ADVANCE CLOCK")
 	flags.StringVar(&f.init, "init", "", "run this `FILE` of SQL before admitting clients, and print its rows; a restart skips what has taken effect")
 	flags.StringVar(&f.files, "files", "", "let statements read and write files under `DIR`; without it, none")
-	flags.StringVar(&f.http, "http", "off", "the web console's `ADDRESS`; this version has none, and takes only off")
+	flags.StringVar(&f.http, "http", "", "serve HTTP on this `ADDRESS`, or off (default \""+defaultHTTP+"\", or a free port if that is in use)")
+	flags.StringVar(&f.logFormat, "log-format", "text", "write logs in this `FORMAT`: text or json")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{
+		"clock": choices("real", "manual"), "log-format": choices("text", "json"), "http": choices("off", defaultHTTP),
+		"listen": cobra.NoFileCompletions, "data": folders, "files": folders, "init": files("sql"),
+	})
 	return cmd
 }
 
-func (f serveFlags) engineOptions() (o core.Options, err error) {
+func (f serveFlags) engineOptions(logs io.Writer) (o core.Options, err error) {
 	switch {
 	case f.data != "" && f.memory:
 		return o, errors.New("give --data or --memory, not both; FRESHET_DATA and FRESHET_MEMORY count too")
-	case f.http != "off":
-		return o, fmt.Errorf("this version has no web console to serve on %q; --http takes only off", f.http)
 	case f.clock != "real" && f.clock != "manual":
 		return o, fmt.Errorf("--clock is real or manual, not %q", f.clock)
+	}
+	switch f.logFormat {
+	case "text":
+		o.Logger = slog.New(slog.NewTextHandler(logs, nil))
+	case "json":
+		o.Logger = slog.New(slog.NewJSONHandler(logs, nil))
+	default:
+		return o, fmt.Errorf("--log-format is text or json, not %q", f.logFormat)
 	}
 	o.ManualClock = f.clock == "manual"
 	if !f.memory {
@@ -77,7 +89,7 @@ func (f serveFlags) engineOptions() (o core.Options, err error) {
 }
 
 func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err error) {
-	options, err := f.engineOptions()
+	options, err := f.engineOptions(stderr)
 	if err != nil {
 		return err
 	}
@@ -97,8 +109,13 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 		return err
 	}
 	defer func() { _ = listener.Close() }() // The server may have closed it.
-	log := slog.New(slog.NewTextHandler(stderr, nil))
-	options.Logger = log
+	log := options.Logger
+	web, err := listenHTTP(f.http, log)
+	if err != nil {
+		return err
+	} else if web != nil {
+		defer func() { _ = web.Close() }() // Likewise.
+	}
 	engine, err := core.Open(options)
 	if err != nil {
 		return err
@@ -119,10 +136,20 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	if access.Exposed(f.listen) && guard.tls == nil {
 		log.Warn("listening beyond loopback without TLS, so statements and rows cross the network in the clear; give --tls-cert and --tls-key")
 	}
+	page := ""
+	if web != nil {
+		server, err := startConsole(engine, web, guard, log)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		page = server.URL()
+	}
 	server := pgwire.Start(engine, listener, pgwire.Options{Log: log, TLS: guard.tls})
 	defer server.Close()
-	log.Info("ready; data is kept in "+cmp.Or(options.Data, "memory and is lost when the server stops"), "listen", listener.Addr(), "clock", f.clock, "version", version())
-	if err := printConnectLine(stdout, listener.Addr()); err != nil {
+	log.Info("ready; data is kept in "+cmp.Or(options.Data, "memory and is lost when the server stops"),
+		"listen", listener.Addr().String(), "http", cmp.Or(page, "off"), "clock", f.clock, "version", version())
+	if err := printWelcome(stdout, listener.Addr(), page); err != nil {
 		return err
 	}
 	if err := runner.Follow(ctx); err != nil && ctx.Err() == nil {
@@ -135,16 +162,24 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 
 func listen(address string) (net.Listener, error) {
 	listener, err := pgwire.Listen(address)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is in use, perhaps by another freshet; stop that, or choose a port with --listen (127.0.0.1:0 picks a free one)", address)
+	if errors.Is(err, errAddressInUse) {
+		return nil, inUse(address, "--listen")
 	}
 	return listener, err
 }
 
-func printConnectLine(w io.Writer, address net.Addr) error {
+func inUse(address, flag string) error {
+	return fmt.Errorf("%s is in use, perhaps by another freshet; stop that, or choose a port with %s (127.0.0.1:0 picks a free one)", address, flag)
+}
+
+// printWelcome says how to connect, and where the console is if there is one.
+func printWelcome(w io.Writer, address net.Addr, page string) error {
 	host, port, err := net.SplitHostPort(address.String())
+	if page != "" {
+		page = "or open the console:\n\n    " + page + "\n\n"
+	}
 	if err == nil {
-		_, err = fmt.Fprintf(w, "Connect with:\n\n    psql -h %s -p %s -U freshet freshet\n\n", host, port)
+		_, err = fmt.Fprintf(w, "Connect with:\n\n    psql -h %s -p %s -U freshet freshet\n\n%s", host, port, page)
 	}
 	return err
 }

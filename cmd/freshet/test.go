@@ -45,6 +45,8 @@ manual clock. A file is a series of records such as these, with a blank line aft
 	cmd.Flags().BoolVar(&o.Update, "update", false, "rewrite the expected rows and counts that differ")
 	cmd.Flags().StringVar(&o.Init, "init", "", "run this `FILE` of SQL before each golden file, with connectors detached")
 	cmd.Flags().StringVar(&o.URL, "url", "", "use the server at this postgres:// `URL` in place of a fresh engine")
+	cmd.ValidArgsFunction = files("slt", "test")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"init": files("sql"), "url": cobra.NoFileCompletions})
 	return cmd
 }
 
