@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help durable kill folder patterns growth served build test property lint demo bench clean
+.PHONY: help durable kill folder patterns growth served build dist test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -7,6 +7,8 @@ GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 SEED ?= 0
 
 LISTEN ?= 127.0.0.1:5433
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 PEERS ?= .tools/peers
 KILLS ?= 200
@@ -19,6 +21,9 @@ help: ## List the targets
 
 build: ## Build bin/freshet, one static file
 	CGO_ENABLED=0 go build -trimpath -o bin/freshet ./cmd/freshet
+
+dist: ## Build archives for Linux, macOS and Windows in dist/ (PLATFORMS, VERSION)
+	deploy/dist.sh $(PLATFORMS)
 
 test: ## Run all tests
 	go test ./...
@@ -60,7 +65,7 @@ folder: ## Write the tests' stored data folder anew; only before its format is r
 	go test ./sqltests/durable -run TestStoredFoldersOpen -release
 
 clean: ## Remove what was built and installed
-	rm -rf bin .tools
+	rm -rf bin dist .tools console/node_modules
 
 $(GOLANGCI_LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
