@@ -17,7 +17,9 @@ var tps = regexp.MustCompile(`tps = ([\d.]+)`)
 func pgbench(url string, clients int, sql string) float64 {
 	path := filepath.Join(scratch, "script.sql")
 	rig.Check(os.WriteFile(path, []byte(sql), 0o600))
-	out := rig.Must(exec.Command("pgbench", "-n", "-M", "prepared", "-T", fmt.Sprint(int(span.Seconds())), "-c", fmt.Sprint(clients), "-f", path, url).Output())
+	cmd := exec.Command("pgbench", "-n", "-M", "prepared", "-T", fmt.Sprint(int(span.Seconds())), "-c", fmt.Sprint(clients), "-f", path, url)
+	cmd.Stderr = os.Stderr
+	out := rig.Must(cmd.Output())
 	return rig.Must(strconv.ParseFloat(string(tps.FindSubmatch(out)[1]), 64))
 }
 
@@ -40,11 +42,11 @@ func inserts() {
 }
 
 func reads() {
-	const read = "\\set k random(100, 999)\nSELECT volume FROM bench_trades WHERE sym = 'S' || :k"
+	const read = "\\set k random(1, 1000)\nSELECT total FROM bench_trades WHERE vol = :k"
 	// PostgreSQL is read while it takes a COPY too, and also while it is idle.
 	var idle, busy float64
-	withTable("(sym text PRIMARY KEY, volume numeric)", func() {
-		rig.Run(*postgres, "INSERT INTO bench_trades SELECT 'S' || k, k FROM generate_series(0, 999) k; ANALYZE bench_trades")
+	withTable("(vol bigint PRIMARY KEY, total float8)", func() {
+		rig.Run(*postgres, "INSERT INTO bench_trades SELECT k, k FROM generate_series(1, 1000) k; ANALYZE bench_trades")
 		idle = pgbench(*postgres, 1, read)
 		during(func() {
 			rig.Run(*postgres, "CREATE UNLOGGED TABLE bench_quotes (ts timestamp, sym text, bid float8, ask float8)")
@@ -55,7 +57,7 @@ func reads() {
 	s := rig.Start("--memory")
 	defer s.End(os.Kill)
 	rig.Run(s.URL, "CREATE STREAM trades "+tradeColumns+" WITH (retention = '0');"+
-		"CREATE MATERIALIZED VIEW bench_trades AS SELECT sym, sum(vol) AS volume FROM trades GROUP BY sym")
+		"CREATE MATERIALIZED VIEW bench_trades AS SELECT vol, sum(price) AS total FROM trades GROUP BY vol")
 	alone := feed(s.URL, "trades")
 	header("Reads by key, one client", "A second", "x PostgreSQL's, idle", "x PostgreSQL's, during COPY", "Ingestion, against no reads")
 	ours := pgbench(s.URL, 1, read)
