@@ -115,8 +115,16 @@ type Alias struct {
 // TableRef names a relation or a CTE.
 type TableRef struct {
 	Loc
-	Name  ObjectName
-	Alias *Alias
+	Name   ObjectName
+	Alias  *Alias
+	Sample *TableSample
+}
+
+// TableSample is TABLESAMPLE Method (Percent).
+type TableSample struct {
+	Loc
+	Method  string
+	Percent Expr
 }
 
 // DerivedTable is a query in FROM. It needs no alias.

@@ -86,7 +86,14 @@ func (a *Alias) format(p *printer) {
 	p.textIf(a.Columns != nil, ")")
 }
 
-func (t *TableRef) format(p *printer) { opt(p.node(t.Name), " ", t.Alias) }
+func (t *TableRef) format(p *printer) {
+	opt(p.node(t.Name), " ", t.Alias)
+	opt(p, " ", t.Sample)
+}
+
+func (s *TableSample) format(p *printer) {
+	p.text("TABLESAMPLE " + QuoteIdent(s.Method) + " (").node(s.Percent).text(")")
+}
 
 func (t *DerivedTable) format(p *printer) {
 	p.textIf(t.Lateral, "LATERAL ")

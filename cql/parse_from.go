@@ -119,7 +119,11 @@ func (p *parser) tablePrimary() TableExpr {
 		t = p.aliasAndBrackets(p.matchRecognize(t))
 		p.link()
 	}
-	p.refuse("Thin a stream with [EVERY n ROWS], or filter with random().", "tablesample")
+	if ref, ok := t.(*TableRef); ok && p.is("tablesample") {
+		ref.Sample = &TableSample{Loc: p.take(), Method: p.name().Name, Percent: inParens(p, p.expr)}
+		p.refuse("For the same rows each time, filter on a hash of the key.", "repeatable")
+	}
+	p.refuse("It follows a relation's name. Thin a stream with [EVERY n ROWS], or filter with random().", "tablesample")
 	return t
 }
 

@@ -3,6 +3,9 @@ package cql
 import (
 	"math"
 	"strings"
+
+	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types/datetime"
 )
 
 func (p *parser) begin() Statement {
@@ -103,7 +106,10 @@ func (p *parser) specialSetting(s *Set) bool {
 	switch {
 	case p.accept("time", "zone"):
 		s.Name = "timezone"
-		p.refuse("Give the zone's name, or its offset in hours: SET TIME ZONE -8.", "interval")
+		if p.accept("interval") {
+			s.Values = []string{p.zoneOffset()}
+			return true
+		}
 		if p.accept("local") {
 			return true
 		}
@@ -125,6 +131,21 @@ func (p *parser) specialSetting(s *Set) bool {
 		s.Values = []string{p.plainValue()}
 	}
 	return true
+}
+
+// zoneOffset reads what follows SET TIME ZONE INTERVAL, and returns that zone's name.
+func (p *parser) zoneOffset() string {
+	loc, text := p.loc(), p.plainValue()
+	written, _ := p.intervalFields()
+	fields, _ := datetime.FieldsNamed(written.String())
+	offset, err := datetime.ParseInterval([]byte(text), fields)
+	if err == nil && offset.Months == 0 && offset.Days == 0 {
+		if zone, err := datetime.FixedZone(offset.Micros / 1e6); err == nil {
+			return zone.Name()
+		}
+	}
+	p.errorAt(loc, sqlerr.InvalidParameterValue, "a time zone's interval must be hours and minutes, such as '-08:00'")
+	return ""
 }
 
 func (p *parser) settingName() string {

@@ -69,7 +69,10 @@ func (b *builder) Stats(n plan.Node) (explain.Stats, bool) {
 }
 
 func (b *builder) track(n plan.Node, o op.Operator) *stats {
-	b.stats[n] = &stats{op: o}
+	if b.stats[n] == nil { // The rounds of a recursion add up.
+		b.stats[n] = &stats{}
+	}
+	b.stats[n].op = o
 	return b.stats[n]
 }
 
@@ -114,6 +117,8 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 		return running.New(n, c), nil
 	case *plan.Over:
 		return rank.NewOver(n, c), nil
+	case *plan.Previous:
+		return nil, plan.ErrContinuousRecursion
 	}
 	return nil, fmt.Errorf("exec: no operator for %T", n)
 }

@@ -19,6 +19,8 @@ type Result struct {
 	present *present
 	root    cursor
 	closers []func()
+	// previous has the last round of each recursion whose step is being built.
+	previous map[int]*vec.Chunk
 }
 
 // cursor gives the rows of a plan node, good until the next call; nil is the end.
@@ -79,6 +81,12 @@ func (r *Result) cursor(n plan.Node) (cursor, error) {
 		}
 	case *plan.ToStream:
 		return r.shardedCursor(n)
+	case *plan.Recursion:
+		return r.recursionCursor(n)
+	case *plan.Previous:
+		rows := r.previous[n.Recursion]
+		r.track(n, nil).rows += int64(rows.N)
+		return chunkCursor(rows), nil
 	}
 	c := &operatorCursor{result: r}
 	for i, input := range plan.InputsOf(n) {

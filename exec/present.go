@@ -156,12 +156,7 @@ func (r *Result) windowCursor(n *plan.Window) (cursor, error) {
 }
 
 func (r *Result) contentsCursor(n *plan.Window) cursor {
-	var (
-		contents *vec.Chunk
-		at       int
-		page     vec.Chunk
-		marks    marker
-	)
+	var contents cursor
 	return func() (*vec.Batch, error) {
 		for p := r.present; p.bounded != nil; {
 			ran, err := p.bounded.next(r.ctx)
@@ -173,13 +168,8 @@ func (r *Result) contentsCursor(n *plan.Window) cursor {
 			}
 		}
 		if contents == nil {
-			contents = r.windows[n.ID].Contents()
+			contents = chunkCursor(r.windows[n.ID].Contents())
 		}
-		if at == contents.N {
-			return nil, nil
-		}
-		page.View(contents, at, min(at+vec.ChunkRows, contents.N))
-		at += page.N
-		return marks.mark(&page), nil
+		return contents()
 	}
 }

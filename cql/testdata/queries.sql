@@ -49,3 +49,4 @@ select * from s match_recognize (partition by k order by ts measures first(a.v) 
 select * from s [skip 1 rows] t match_recognize (one row per match after match skip to next row pattern ((a b) (c+)+));
 select * from (select 1) match_recognize (all rows per match omit empty matches after match skip to first pattern (first));
 select * from s match_recognize (all rows per match show empty matches after match skip past last row pattern (a) define a as true);
+select * from t as x tablesample bernoulli (2 * 5), u tablesample system ($1);

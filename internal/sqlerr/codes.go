@@ -37,6 +37,7 @@ const (
 	InvalidParameterValue           Code = "22023"
 	InvalidEscapeSequence           Code = "22025"
 	ArraySubscriptError             Code = "2202E"
+	InvalidTablesampleArgument      Code = "2202H"
 	InvalidTextRepresentation       Code = "22P02"
 	InvalidBinaryRepresentation     Code = "22P03"
 	BadCopyFileFormat               Code = "22P04"

@@ -51,8 +51,8 @@ type binder struct {
 	path       []int
 	writtenOut int
 
-	scans   []placedScan
-	windows int
+	scans               []placedScan
+	windows, recursions int
 	// mentioned has the parameters that the text uses.
 	mentioned map[int]bool
 
@@ -85,10 +85,12 @@ func Query(q *cql.Query, o Options) (p *plan.Plan, err error) {
 	defer catch(&err)
 	b := newBinder(o)
 	if o.Mode == OneShot || o.Mode == View {
-		return b.finish(b.exactly(b.query(q, nil))), nil
+		p = b.finish(b.exactly(b.query(q, nil)))
+	} else {
+		b.plan.Continuous = true
+		b.continuously(func() { p = b.finish(b.root(q)) })
 	}
-	b.plan.Continuous = true
-	b.continuously(func() { p = b.finish(b.root(q)) })
+	p.Params = b.paramTypes()
 	return p, nil
 }
 
@@ -112,7 +114,7 @@ func (b *binder) finish(root plan.Node) *plan.Plan {
 	for i, s := range b.scans {
 		s.scan.Position = i
 	}
-	b.plan.Root, b.plan.TimeType, b.plan.Params = root, b.timeType(root), b.paramTypes()
+	b.plan.Root, b.plan.TimeType = root, b.timeType(root)
 	return b.plan
 }
 

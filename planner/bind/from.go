@@ -52,7 +52,11 @@ func (b *binder) from(items []cql.TableExpr, outer *scope) source {
 func (b *binder) fromItem(item cql.TableExpr, at reach) source {
 	switch item := item.(type) {
 	case *cql.TableRef:
-		return b.tableRef(item, at.outer)
+		src := b.tableRef(item, at.outer)
+		if item.Sample != nil {
+			b.tableSample(&src.relation, item.Sample, at.outer)
+		}
+		return src
 	case *cql.DerivedTable:
 		sc := at.outer
 		if item.Lateral {

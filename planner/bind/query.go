@@ -48,6 +48,9 @@ type cte struct {
 	// scope is what its text can see.
 	scope        *scope
 	used, inside bool
+	// recursive is set if it can see its own name, and self while that name has a meaning.
+	recursive bool
+	self      *selfReference
 }
 
 // with returns outer with the names of a WITH clause, which may be nil.
@@ -58,7 +61,7 @@ func (b *binder) with(w *cql.With, outer *scope) *scope {
 	sc := &scope{parent: outer}
 	declared := map[string]bool{}
 	for i := range w.CTEs {
-		c := &cte{CTE: &w.CTEs[i], scope: sc}
+		c := &cte{CTE: &w.CTEs[i], scope: sc, recursive: w.Recursive}
 		if declared[c.Name] {
 			failAt(c.Pos(), sqlerr.DuplicateAlias, "WITH query name %q specified more than once", c.Name)
 		}
@@ -97,13 +100,18 @@ func (s *scope) cte(name string) (*cte, *scope) {
 // useCTE writes a CTE out. It also reports whether it reads an outer query's column.
 func (b *binder) useCTE(c *cte, pos int) (r result, correlated bool) {
 	if c.inside {
-		unsupported(pos, "a recursive WITH query", "For a run of numbers or times, use generate_series.")
+		return c.named(b.recur(c, pos)), false
 	}
 	c.used, c.inside = true, true
 	b.path = append(b.path, pos)
 	sc := &scope{parent: c.scope}
-	r = b.query(c.Query, sc)
+	r = b.cteQuery(c, sc)
 	b.path, c.inside = b.path[:len(b.path)-1], false
+	return c.named(r), sc.escaped
+}
+
+// named gives a result the names of c's column list.
+func (c *cte) named(r result) result {
 	if len(c.Columns) > len(r.cols) {
 		failAt(c.Pos(), sqlerr.InvalidColumnReference, "WITH query %q has %d columns available but %d columns specified",
 			c.Name, len(r.cols), len(c.Columns))
@@ -112,7 +120,7 @@ func (b *binder) useCTE(c *cte, pos int) (r result, correlated bool) {
 	for i, name := range c.Columns {
 		r.cols[i].Name = name.Name
 	}
-	return r, sc.escaped
+	return r
 }
 
 // row is one row of VALUES, and the subqueries that it reads.

@@ -13,7 +13,7 @@ import (
 	"github.com/freshet-sql/freshet/planner/bind"
 )
 
-// schema is a catalog of a few objects, whose IDs count from 1.
+// schema is a catalog of a few objects, whose IDs count from the first that a user gets.
 type schema struct {
 	t       *testing.T
 	objects []*catalog.Object
@@ -31,12 +31,12 @@ func newSchema(t *testing.T) *schema {
 	s.define(catalog.View, "big", "SELECT k, v FROM s WHERE v > 100")
 	s.define(catalog.View, "latest", "SELECT k, v FROM s [PARTITION BY k ROWS 1]")
 	s.define(catalog.View, "stamped", "SELECT k, now() FROM s")
-	s.define(catalog.MaterializedView, "ranked", "SELECT k, sum(v) AS total FROM s GROUP BY k ORDER BY sum(v) DESC").Origins = []catalog.ID{3}
+	s.define(catalog.MaterializedView, "ranked", "SELECT k, sum(v) AS total FROM s GROUP BY k ORDER BY sum(v) DESC").Origins = []catalog.ID{catalog.FirstUserID + 2}
 	return s
 }
 
 func (s *schema) add(kind catalog.Kind, name, columns string) *catalog.Object {
-	object := &catalog.Object{ID: catalog.ID(len(s.objects) + 1), Schema: "public", Name: name, Kind: kind}
+	object := &catalog.Object{ID: catalog.FirstUserID + catalog.ID(len(s.objects)), Schema: "public", Name: name, Kind: kind}
 	s.objects = append(s.objects, object)
 	if columns == "" {
 		return object

@@ -13,10 +13,17 @@ import (
 // setOp binds UNION, INTERSECT or EXCEPT. Each starts from a Union of the two
 // sides, which has one more column where it must: the events' time, or the side.
 func (b *binder) setOp(op *cql.SetOp, outer *scope) result {
-	sides := [2]result{b.query(op.Left, outer), b.query(op.Right, outer)}
+	return b.combined(op, [2]result{b.query(op.Left, outer), b.query(op.Right, outer)})
+}
+
+func checkSides(op *cql.SetOp, sides [2]result) {
 	if len(sides[0].cols) != len(sides[1].cols) {
 		failAt(op.Right.Pos(), sqlerr.SyntaxError, "each %s query must have the same number of columns", op.Op)
 	}
+}
+
+func (b *binder) combined(op *cql.SetOp, sides [2]result) result {
+	checkSides(op, sides)
 	var values [2][]*expr.Expr
 	var r result
 	for i, c := range sides[0].cols {

@@ -56,6 +56,13 @@ func describe(n plan.Node) (string, details) {
 		return strings.TrimSpace("Project " + list(n.Bindings, binding)), nil
 	case *plan.Union:
 		return "Union", nil
+	case *plan.Recursion:
+		if n.Distinct {
+			return "Recursive Union, distinct", nil
+		}
+		return "Recursive Union", nil
+	case *plan.Previous:
+		return "Previous Round", nil
 	case *plan.Expand:
 		return "Expand " + list(n.Calls, func(c plan.SetCall) string { return c.Func.Name + "(" + expr.Join(c.Args) + ")" }), nil
 	case *plan.TopN:

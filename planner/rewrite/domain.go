@@ -68,14 +68,10 @@ func (d domain) push(n plan.Node) (plan.Node, []plan.Column) {
 		}
 		return d.push(union)
 	case *plan.Union:
-		for i, part := range n.Parts {
-			own := part.Columns()
-			part, columns := d.push(part)
-			n.Parts[i] = &plan.Project{Input: part, Bindings: passing(slices.Concat(own, columns))}
-		}
-		columns := d.fresh()
-		n.Cols = slices.Concat(n.Cols, columns)
-		return n, columns
+		return n, d.pushParts(n, &n.Cols)
+	case *plan.Recursion:
+		d.carry(&n.Step, n.ID)
+		return n, d.pushParts(n, &n.Cols)
 	case *plan.Join:
 		return d.pushJoin(n)
 	case *plan.Aggregate:
@@ -92,6 +88,32 @@ func (d domain) push(n plan.Node) (plan.Node, []plan.Column) {
 		}
 	}
 	return d.pushUnary(n)
+}
+
+// pushParts pushes into inputs whose columns are matched by place with n's, and adds
+// the domain's columns to all of them.
+func (d domain) pushParts(n plan.Node, own *[]plan.Column) []plan.Column {
+	for _, input := range n.Inputs() {
+		kept := (*input).Columns()
+		part, columns := d.push(*input)
+		*input = &plan.Project{Input: part, Bindings: passing(slices.Concat(kept, columns))}
+	}
+	columns := d.fresh()
+	*own = slices.Concat(*own, columns)
+	return columns
+}
+
+// carry makes the step of a recursion read, of the round before, only the rows that
+// were for the same outer values.
+func (d domain) carry(n *plan.Node, recursion int) {
+	for _, input := range (*n).Inputs() {
+		d.carry(input, recursion)
+	}
+	if p, ok := (*n).(*plan.Previous); ok && p.Recursion == recursion {
+		own, carried := p.Cols, d.fresh()
+		p.Cols = slices.Concat(own, carried)
+		*n = &plan.Project{Input: filtered(p, sameAs(d.outer, carried)), Bindings: passing(own)}
+	}
 }
 
 func (d domain) pushUnary(n plan.Node) (plan.Node, []plan.Column) {

@@ -29,6 +29,13 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 		}
 		n.Cols = needed.only(n.Cols)
 		return n
+	case *plan.Recursion:
+		// The next round may read any column.
+		for _, input := range n.Inputs() {
+			p := pinned(*input)
+			*input = prune(p, setOf(p.Columns()))
+		}
+		return n
 	case *plan.Project:
 		n.Bindings = keepAt(n.Bindings, n.Columns(), needed)
 	case *plan.Aggregate:

@@ -7,7 +7,7 @@ import (
 )
 
 // registerAbsent adds the functions about what Freshet has none of: triggers,
-// partitions, sequences, statistics, replicas and so on. Clients call them beside
+// partitions, sequences, statistics, locks, replicas and so on. Clients call them beside
 // the others, and each answers as PostgreSQL does where there is no such thing.
 func registerAbsent(r *funcs.Registry) {
 	for _, name := range []string{
@@ -30,6 +30,8 @@ func registerAbsent(r *funcs.Registry) {
 	constant(r, "pg_is_other_temp_schema", args{oid}, boolean, no)
 	constant(r, "pg_my_temp_schema", nil, oid, types.IntValue(0))
 	constant(r, "pg_is_in_recovery", nil, boolean, no)
+	constant(r, "pg_advisory_unlock_all", nil, types.Void, types.IntValue(0))
+	constant(r, "pg_blocking_pids", args{integer}, types.ArrayOf(integer), types.BytesValue(nil))
 	constant(r, "pg_stat_get_numscans", args{oid}, types.Int8, types.IntValue(0))
 	constant(r, "pg_indexam_has_property", args{oid, text}, boolean, no)
 	constant(r, "pg_index_column_has_property", args{types.RegClass, integer, text}, boolean, no)
