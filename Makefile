@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help durable kill folder patterns growth served build dist test property lint demo bench clean
+.PHONY: help superset durable kill folder patterns growth served build dist test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -9,6 +9,9 @@ SEED ?= 0
 LISTEN ?= 127.0.0.1:5433
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+SUPERSET ?= .tools/superset
+SCREENSHOT ?= bin/superset.png
 
 PEERS ?= .tools/peers
 KILLS ?= 200
@@ -64,6 +67,10 @@ folder: ## Write the tests' stored data folder anew; only before its format is r
 	go test ./engine/core/stored -run TestNoReleasedFieldHasGone -release
 	go test ./sqltests/durable -run TestStoredFoldersOpen -release
 
+superset: $(SUPERSET)/bin/superset ## Chart a live query in Apache Superset, driven in Chromium (SUPERSET, SCREENSHOT)
+	@mkdir -p $(dir $(SCREENSHOT))
+	go test ./sqltests/clients -v -count=1 -timeout=30m -run Superset -superset=$(abspath $<) -screenshot=$(abspath $(SCREENSHOT))
+
 clean: ## Remove what was built and installed
 	rm -rf bin dist .tools console/node_modules
 
@@ -73,3 +80,8 @@ $(GOLANGCI_LINT):
 $(PEERS)/bin/duckdb:
 	@command -v micromamba > /dev/null || { echo 'Install micromamba, or set PEERS to a conda environment with apache-flink and duckdb-cli.' >&2; exit 1; }
 	micromamba create -y -p $(abspath $(PEERS)) -c conda-forge apache-flink duckdb-cli
+
+$(SUPERSET)/bin/superset:
+	@command -v micromamba > /dev/null || { echo 'Install micromamba, or set SUPERSET to an environment with superset and psycopg2.' >&2; exit 1; }
+	micromamba create -y -p $(abspath $(SUPERSET)) -c conda-forge superset=4.1 psycopg2 \
+		'marshmallow<4' 'setuptools<81' 'flask-limiter<3.13' 'wtforms<3'

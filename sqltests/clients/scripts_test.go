@@ -22,6 +22,7 @@ func TestScripts(t *testing.T) {
 		{"node-postgres", []string{"node", "-e", "require('pg')"}, []string{"node", "testdata/nodepg.js"}},
 		{"SQLAlchemy", pythonHas("sqlalchemy", "psycopg2"), []string{python, "testdata/sqla.py"}},
 		{"psycopg", pythonHas("psycopg"), []string{python, "testdata/psycopg3.py"}},
+		{"asyncpg", pythonHas("asyncpg"), []string{python, "testdata/asyncpg_pool.py"}},
 		{"pandas", pythonHas("pandas", "sqlalchemy", "psycopg2"), []string{python, "testdata/frames.py"}},
 	} {
 		t.Run(s.name, func(t *testing.T) {
