@@ -106,7 +106,7 @@ FROM pg_class c
 JOIN pg_namespace n ON n.oid = relnamespace
 CROSS JOIN pg_authid r
 CROSS JOIN unnest('{INSERT,SELECT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[]) AS privilege_type
-WHERE relkind IN ('r', 'v') AND pg_has_role(r.oid, 'USAGE') AND has_table_privilege(r.oid, c.oid, privilege_type);
+WHERE relkind IN ('r', 'v') AND rolname !~ '^pg_' AND pg_has_role(r.oid, 'USAGE') AND has_table_privilege(r.oid, c.oid, privilege_type);
 
 CREATE VIEW information_schema.column_privileges AS
 SELECT grantor, grantee, table_catalog, table_schema, table_name, column_name, privilege_type, is_grantable
