@@ -68,7 +68,7 @@ type Batch struct {
 	// Next is its position after the batch.
 	Next  Position
 	State State
-	// Lag is how much is still to be read, in messages or in a file's bytes.
+	// Lag is how much is still to be read, in messages or in a file's bytes, or UnknownLag.
 	Lag int64
 
 	Messages []Message
@@ -84,6 +84,9 @@ type Batch struct {
 	// Gap, if set, says what was lost before it could be read. It goes to freshet.rejects.
 	Gap string
 }
+
+// UnknownLag is the Lag of a system that does not tell.
+const UnknownLag = -1
 
 // State is what is known of a partition after a batch.
 type State uint8

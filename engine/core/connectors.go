@@ -53,6 +53,9 @@ func (c *Core) connectorRows(cat *catalog.Catalog, out *vec.Chunk) {
 			sent, unsent := c.sinkCounts(o.ID)
 			events, lag = types.IntValue(sent), types.IntValue(unsent)
 		}
+		if o.Kind == catalog.Source {
+			events, lag = c.sourceCounts(o.ID)
+		}
 		failure, failed := types.Null, types.Null
 		if status.Err != nil {
 			failure, failed = types.TextValue(status.Err.Message), timeValue(status.Failed)
@@ -64,16 +67,19 @@ func (c *Core) connectorRows(cat *catalog.Catalog, out *vec.Chunk) {
 
 func (c *Core) connectorState(o *catalog.Object) (string, connectors.Status) {
 	var status connectors.Status
+	finished := false
 	if l := c.link(o.ID); l != nil {
 		status = l.health.Status()
-	} else if health := c.sourceHealth(o.ID); health != nil {
-		status = health.Status()
+	} else if s := c.runningSource(o.ID); s != nil {
+		status, finished = s.health.Status(), s.finished.Load()
 	}
 	switch {
 	case c.options.Detached:
 		return "detached", status
 	case o.Paused:
 		return "paused", status
+	case finished:
+		return "finished", status
 	case status.Failing:
 		return "failing", status
 	}
@@ -88,14 +94,26 @@ func (c *Core) outage(o *catalog.Object) types.Value {
 	return types.Null
 }
 
-// sourceHealth returns the health of a source that has been started, or nil.
-func (c *Core) sourceHealth(id catalog.ID) *connectors.Health {
+// sourceCounts returns how many events a source has added, and how far behind it is. The lock is held.
+func (c *Core) sourceCounts(id catalog.ID) (events, lag types.Value) {
+	events, lag = types.Null, types.Null
+	if s := c.runningSource(id); s != nil {
+		events = types.IntValue(s.generated.Load())
+		if n := s.lag.Load(); n != connectors.UnknownLag {
+			lag = types.IntValue(n)
+		}
+	}
+	if read := c.state.Source(id); read != nil {
+		events = types.IntValue(read.Events)
+	}
+	return events, lag
+}
+
+// runningSource returns a source that has been started, or nil.
+func (c *Core) runningSource(id catalog.ID) *source {
 	c.links.mu.Lock()
 	defer c.links.mu.Unlock()
-	if s := c.sources[id]; s != nil {
-		return &s.health
-	}
-	return nil
+	return c.sources[id]
 }
 
 // setSource records a source, or none. The DDL lock is held.

@@ -89,7 +89,7 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 	case *cql.CreateAs:
 		return d.createAs(ctx, s)
 	case *cql.CreateSource:
-		return d.createSource(s)
+		return d.createSource(ctx, s)
 	case *cql.CreateSink:
 		return d.createSink(ctx, s)
 	case *cql.CreateRouter:
@@ -116,7 +116,7 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		}
 		return d.alter(o, s.Actions)
 	case *cql.Drop:
-		return d.drop(s)
+		return d.drop(ctx, s)
 	case *cql.Comment:
 		return d.comment(s)
 	case *cql.CreateRole, *cql.AlterRole, *cql.DropRole, *cql.Grant, *cql.GrantRole:
@@ -246,6 +246,9 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 	if err := d.checkAltered(o); err != nil {
 		return err
 	}
+	if err := d.checkSources(o); err != nil {
+		return err
+	}
 	d.Notices = append(d.Notices, notices...)
 	def, volatile := journal.Define{Object: o}, false
 	for _, column := range o.Columns[len(old.Columns):] {
@@ -312,7 +315,7 @@ func (d *definition) checkExisting(old *catalog.Object, def journal.Define) erro
 	return nil
 }
 
-func (d *definition) drop(s *cql.Drop) error {
+func (d *definition) drop(ctx context.Context, s *cql.Drop) error {
 	var ids []catalog.ID
 	for _, ref := range s.Objects {
 		o, err := d.findRef(s.Kind, ref, s.IfExists)
@@ -341,6 +344,7 @@ func (d *definition) drop(s *cql.Drop) error {
 	if err != nil {
 		return err
 	}
+	d.leaveSystems(ctx, ids)
 	err = d.sequence(func(e *journal.Entry) error {
 		e.Defines, e.Drops = freed, ids
 		d.noteUnsent(ids)

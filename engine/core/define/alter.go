@@ -134,10 +134,14 @@ func renameColumn(o *catalog.Object, a *cql.Rename) error {
 	return nil
 }
 
+// positionOptions are those of a source that give its positions their meaning.
+var positionOptions = []string{"topic", "subject", "stream", "path", "client_id", "start"}
+
 func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
-	outside := o.Attached() || o.Detached || o.Kind == catalog.Sink
+	outside := o.Attached() || o.Detached || o.Kind == catalog.Sink || o.Kind == catalog.Source
 	for _, option := range options {
-		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || outside && option.Name == "connector" || o.Kind == catalog.Source {
+		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || outside && option.Name == "connector" ||
+			o.Kind == catalog.Source && slices.Contains(positionOptions, option.Name) {
 			return sqlerr.Unsupported("changing option "+option.Name, "It is fixed when the "+o.Kind.String()+" is created.").
 				At(option.Pos())
 		}

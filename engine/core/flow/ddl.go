@@ -150,6 +150,7 @@ func alter(n *node, d journal.Define) {
 
 func (s *State) drop(ids []catalog.ID) {
 	s.endSubscriptions(ids, sqlerr.UndefinedTable, "was dropped")
+	s.dropSources(ids)
 	for _, id := range ids {
 		if n := s.nodes[id]; n != nil {
 			n.endCursors(ended(n.object, sqlerr.UndefinedTable, "was dropped"))
@@ -179,6 +180,7 @@ func (s *State) truncate(ids []catalog.ID) {
 // empty takes its events and its time from a stream that is written to.
 func (s *State) empty(n *node) {
 	n.stream = newStream(n.object)
+	s.rewindSources(n)
 	n.history.Clear()
 	n.release()
 	for _, q := range n.routers {

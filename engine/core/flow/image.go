@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core/history"
+	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -25,6 +26,7 @@ type Image struct {
 	Roles                          *catalog.Roles
 	Nodes                          []*NodeImage
 	Done                           []string
+	Sources                        []journal.Reading
 
 	// Files are those that the histories name.
 	Files []*history.File `stored:"-"`
@@ -83,6 +85,7 @@ func (s *State) Image() *Image {
 	s.settle()
 	m := &Image{Position: s.position, Part: s.part, Clock: s.clock, Arrival: s.arrival, NextID: s.catalog.NextID(), Done: slices.Sorted(maps.Keys(s.done))}
 	m.Roles = s.catalog.Roles()
+	m.Sources = s.sourceImages()
 	for _, o := range s.catalog.Objects() {
 		if !o.System() {
 			m.Objects = append(m.Objects, o)
@@ -167,6 +170,10 @@ func (s *State) Restore(m *Image) error {
 		if saved.Query != nil {
 			running = append(running, saved)
 		}
+	}
+	for _, r := range m.Sources {
+		s.noteReading(r)
+		s.findHold(s.nodes[r.Stream])
 	}
 	// Readers hear of their inputs in the order in which they began.
 	slices.SortFunc(running, func(a, b *NodeImage) int { return cmp.Compare(a.Query.Serial, b.Query.Serial) })

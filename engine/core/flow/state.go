@@ -39,6 +39,7 @@ type State struct {
 	config  Config
 	catalog *catalog.Catalog
 	nodes   map[catalog.ID]*node
+	sources map[catalog.ID]*Source
 
 	position int64 // of the last entry, from 1
 	part     int64 // how many of its parts have been settled
@@ -109,6 +110,7 @@ type reader struct {
 func New(c Config) *State {
 	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1, done: map[string]bool{}}
 	s.catalog, s.rejected = new(catalog.Catalog).With(c.System...), map[catalog.ID]int64{}
+	s.sources = map[catalog.ID]*Source{}
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
 	s.define(journal.Define{Object: Rejects})
 	return s
@@ -133,6 +135,7 @@ func (s *State) Apply(e *journal.Entry) {
 		s.settle()
 	}
 	s.sieving = true
+	s.freeze(e.Readings)
 	if s.addParts(e.Events); s.lost != nil {
 		return
 	}
@@ -142,6 +145,9 @@ func (s *State) Apply(e *journal.Entry) {
 		s.applyAnswer(a)
 	}
 	s.part++
+	for _, r := range e.Readings {
+		s.applyReading(r)
+	}
 	for _, f := range e.Frontiers {
 		s.moveFrontier(f)
 	}
@@ -346,7 +352,7 @@ func (s *State) Wake() int64 {
 		}
 	}
 	for _, n := range s.idling {
-		if n.mayIdle() {
+		if n.mayIdle() && n.stream.hold == vec.Never {
 			wake = min(wake, n.stream.nextIdleMove(n.object.Policy))
 		}
 	}

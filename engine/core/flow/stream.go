@@ -20,10 +20,12 @@ type stream struct {
 	merging *vec.Batch
 	// heard is the clock at the last event, and moved at the last event or idle move.
 	heard, moved int64
+	// hold is the time that all its sources have reached, or vec.Never if it waits for none.
+	hold int64
 }
 
 func newStream(o *catalog.Object) *stream {
-	st := &stream{frontier: order.Start}
+	st := &stream{frontier: order.Start, hold: vec.Never}
 	if !onClock(o.Origins) {
 		st.waiting = order.NewBuffer(o.Types())
 	}
@@ -53,7 +55,12 @@ func (s *State) addEvents(e *journal.Events) {
 		e = &journal.Events{Rows: e.Rows, Times: slices.Repeat([]int64{max(s.clock, st.frontier.Time)}, e.Rows.N)}
 	}
 	st.heard, st.moved = s.clock, s.clock
-	st.frontier.Admit(e.Times, n.object.Policy.Lateness, vec.Never)
+	if st.hold == vec.Never {
+		st.frontier.Admit(e.Times, n.object.Policy.Lateness, vec.Never)
+	} else {
+		st.frontier.Greatest = max(st.frontier.Greatest, slices.Max(e.Times))
+		st.follow(n.object.Policy)
+	}
 	if st.waiting.Add(e.Rows, e.Times, st.frontier.Time) {
 		s.emitEvents(n, e.Rows, e.Times)
 		return
@@ -112,12 +119,22 @@ func (st *stream) nextIdleMove(p *catalog.Policy) int64 {
 	return max(order.Later(st.heard, p.IdleTimeout), order.Later(st.moved, min(p.IdleTimeout, idleStep)))
 }
 
-// AppendIdleMoves appends the moves that idle time-outs call for at a time.
+// AppendIdleMoves appends the moves that idle time-outs call for at a time. It leaves
+// out the streams that wait for a source, which alone can tell that no event is due.
 func (s *State) AppendIdleMoves(dst []journal.Frontier, clock int64) []journal.Frontier {
 	for _, n := range s.idling {
-		if st := n.stream; n.mayIdle() && clock > st.moved && clock-st.heard >= n.object.Policy.IdleTimeout {
-			dst = append(dst, journal.Frontier{Stream: n.object.ID, Time: order.Later(st.frontier.Time, clock-st.moved), Idle: true})
+		if n.mayIdle() && n.stream.hold == vec.Never {
+			dst = s.AppendIdleMove(dst, n.object.ID, clock)
 		}
+	}
+	return dst
+}
+
+// AppendIdleMove appends the move of one stream that has an idle_timeout, if that is due.
+func (s *State) AppendIdleMove(dst []journal.Frontier, id catalog.ID, clock int64) []journal.Frontier {
+	n := s.nodes[id]
+	if st := n.stream; n.mayIdle() && clock > st.moved && clock-st.heard >= n.object.Policy.IdleTimeout {
+		dst = append(dst, journal.Frontier{Stream: id, Time: order.Later(st.frontier.Time, clock-st.moved), Idle: true})
 	}
 	return dst
 }

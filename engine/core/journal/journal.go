@@ -19,6 +19,7 @@ type Entry struct {
 	Changes   []Change
 	Events    []Events
 	Answers   []Answer
+	Readings  []Reading
 	Frontiers []Frontier
 	Closes    []catalog.ID
 	Trims     []Trim
@@ -68,6 +69,27 @@ type Answer struct {
 	// Rows has a row for each distinct key of those events, in order of first
 	// appearance, laid out as plan.AnswerTypes says.
 	Rows *vec.Chunk
+}
+
+// Reading says how far a source has read, with the events of its entry.
+type Reading struct {
+	Source, Stream catalog.ID
+	// Partitions are those that have moved, and Gone those to forget.
+	Partitions []Partition
+	Gone       []string
+	// Hold is the time that all its partitions have reached. Events do not move the stream's
+	// frontier past that, less its lateness. It is vec.Never once the source has finished.
+	Hold int64
+	// Events counts all that it has added to the stream.
+	Events int64
+}
+
+// Partition is where a source goes on in one partition, and the greatest time that has come of it.
+type Partition struct {
+	Name     string
+	Offset   int64
+	Mark     string
+	Greatest int64
 }
 
 // Frontier moves a stream's frontier forward to Time.

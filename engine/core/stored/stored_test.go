@@ -46,10 +46,10 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 	node := nodes.Type.Elem().Elem()
 	stream, _ := node.FieldByName("stream")
 	for typ, known := range map[reflect.Type]string{
-		state: `config catalog nodes position part clock arrival done lost clocked subscribed dirty serial building
+		state: `config catalog nodes sources position part clock arrival done lost clocked subscribed dirty serial building
 			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected`,
 		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic",
-		stream.Type.Elem(): "frontier waiting closed heard moved merging",
+		stream.Type.Elem(): "frontier waiting closed heard moved merging hold",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
 			clock arrival rejects failures mute targets lookups`,
 		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID roles",
