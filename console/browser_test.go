@@ -128,10 +128,10 @@ func watchQuery(s *site, p tab) {
 }
 
 func findStall(s *site, p tab) {
-	s.sql(`CREATE STREAM quotes (ts timestamp, sym text, bid int) WITH (time = 'ts');
+	s.sql(`CREATE STREAM quotes (ms bigint, sym text, bid int) WITH (time = 'ms');
 		CREATE STREAM priced AS SELECT sym, price - bid AS over FROM trades ASOF JOIN quotes USING (sym);
 		CREATE MATERIALIZED VIEW worst AS SELECT max(over) FROM priced [RANGE 1 HOUR];
-		INSERT INTO quotes VALUES ('2026-01-05 10:00', 'A', 9);
+		INSERT INTO quotes VALUES (1767607200000, 'A', 9);
 		INSERT INTO trades VALUES ('2026-01-05 10:01', 'A', 10), ('2026-01-05 10:02', 'A', 16)`)
 	p.see(`.box[data-name="worst"]`, "waits for priced")
 	p.click(`.box[data-name="worst"]`)

@@ -44,6 +44,8 @@ type object struct {
 	Events      *float64 `json:"events"`
 	Waiting     *float64 `json:"waiting"`
 	Subscribers *float64 `json:"subscribers"`
+	// Units is how many of an integer time make a second.
+	Units *float64 `json:"units"`
 
 	Connector *string  `json:"connector"`
 	State     *string  `json:"state"`
@@ -62,7 +64,7 @@ SELECT name, d.kind, d.inputs, d.rows_in AS "rowsIn", d.rows_out AS "rowsOut", d
        coalesce(s.closed, q.status = 'closed') AS closed,
        coalesce(q.error, c.last_error) AS error,
        q.status, q.waiting_for AS "waitingFor", q.state_rows AS "stateRows", q.state_bytes AS "stateBytes",
-       s.events, s.waiting, s.subscribers,
+       s.events, s.waiting, s.subscribers, s.time_units_per_second AS units,
        c.connector, c.state, c.events AS carried, c.lag AS backlog, c.hits, c.misses
 FROM freshet.dataflow d
 LEFT JOIN freshet.queries q USING (name)

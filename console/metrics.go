@@ -44,6 +44,8 @@ var families = []family{
 		func(o *object, _ float64) *float64 { return o.StateBytes }},
 	{"query_failed", "query", gauge, "1 if the query has stopped with an error.",
 		func(o *object, _ float64) *float64 { return is(o.Status, "failed") }},
+	{"query_paused", "query", gauge, "1 if the query was paused for want of memory.",
+		func(o *object, _ float64) *float64 { return is(o.Status, "paused") }},
 
 	{"connector_failing", "connector", gauge, "1 if the last attempt to reach the outside system failed.",
 		func(o *object, _ float64) *float64 { return is(o.State, "failing") }},

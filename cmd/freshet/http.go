@@ -36,8 +36,8 @@ func listenHTTP(address string, log *slog.Logger) (net.Listener, error) {
 
 // startConsole serves HTTP by the rules of the wire: beyond loopback it takes a
 // password, and uses TLS if there is a certificate.
-func startConsole(engine *core.Core, listener net.Listener, g guard, log *slog.Logger) (*console.Server, error) {
-	o, address := console.Options{Log: log, Version: version()}, listener.Addr().String()
+func startConsole(engine *core.Core, listener net.Listener, address string, g guard, log *slog.Logger) (*console.Server, error) {
+	o := console.Options{Log: log, Version: version()}
 	if err := access.MayListen(engine.Catalog().Roles(), address); err != nil {
 		return nil, fmt.Errorf("--http: %w", err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log/slog"
 	"os"
 	"os/exec"
 	"regexp"
@@ -42,5 +43,15 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		if time.Now().After(deadline) {
 			ts.Fatalf("no match for %s in %s:\n%s", args[1], args[0], text)
 		}
+	}
+}
+
+func TestSecondServerGetsAnotherHTTPPort(t *testing.T) {
+	for range 2 {
+		listener, err := listenHTTP("", slog.New(slog.DiscardHandler))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = listener.Close() })
 	}
 }

@@ -138,7 +138,7 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	}
 	page := ""
 	if web != nil {
-		server, err := startConsole(engine, web, guard, log)
+		server, err := startConsole(engine, web, cmp.Or(f.http, defaultHTTP), guard, log)
 		if err != nil {
 			return err
 		}

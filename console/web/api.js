@@ -29,6 +29,7 @@
  * @property {number | null} events
  * @property {number | null} waiting
  * @property {number | null} subscribers
+ * @property {number | null} units
  * @property {string | null} connector
  * @property {string | null} state
  * @property {number | null} carried

@@ -52,10 +52,17 @@ function holders(item, all) {
   return next && item.kind !== "table" ? [next, ...holders(next, all)] : [];
 }
 
+/** Writes a time for a stream's time column, rounded up. @param {number} seconds @param {Reading} stream */
+function timeLiteral(seconds, { units }) {
+  const millis = Math.ceil(Math.round(seconds * 1e6) / 1000);
+  if (units === null) return `'${instant(millis / 1000)}'`;
+  return String(units < 1000 ? Math.ceil(millis / 1000) : BigInt(millis) * BigInt(units / 1000));
+}
+
 /** @param {Reading} item @param {Map<string, Reading>} all @returns {Trouble | undefined} */
 function ownTrouble(item, all) {
   const { name, kind, error } = item;
-  if (item.status === "failed") return { grave: true, brief: "failed", cause: name, distance: 0, text: `${error}.` };
+  if (item.status === "failed" || item.status === "paused") return { grave: true, brief: item.status, cause: name, distance: 0, text: `${error}.` };
   if (item.state === "failing") return { grave: true, brief: "failing", cause: name, distance: 0, text: `${name} is failing: ${error}.` };
   if (item.state === "paused") {
     return { grave: false, brief: "paused", cause: name, distance: 0, text: `${name} is paused.`, remedy: `ALTER ${kind.toUpperCase()} ${spelt(name)} RESUME;` };
@@ -72,7 +79,7 @@ function ownTrouble(item, all) {
   if (source) return { ...trouble, cause: source.name, text: `${held}, whose source ${source.name} is ${source.state}.` };
   const stream = spelt(cause.name);
   const latest = Math.max(...item.inputs.map((input) => all.get(input)?.time ?? -Infinity));
-  const advance = Number.isFinite(latest) ? `-- Say that it is complete so far:\nADVANCE STREAM ${stream} TO '${instant(Math.ceil(latest * 1000) / 1000)}';\n` : "";
+  const advance = Number.isFinite(latest) ? `-- Say that it is complete so far:\nADVANCE STREAM ${stream} TO ${timeLiteral(latest, cause)};\n` : "";
   return {
     ...trouble,
     text: `${held}, which ${cause.time === null ? "has had no event" : `has only reached ${instant(cause.time)}`}.`,

@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core/order"
@@ -66,6 +67,7 @@ func (c *Core) statusRelations() []SystemRelation {
 			{Name: "retained_rows", Type: types.Int8},
 			{Name: "retained_bytes", Type: types.Int8},
 			{Name: "subscribers", Type: types.Int8},
+			{Name: "time_units_per_second", Type: types.Int8},
 		},
 	}}
 }
@@ -99,10 +101,13 @@ func (c *Core) streamRows(cat *catalog.Catalog, out *vec.Chunk) {
 		if o.Kind != catalog.Stream || o.System() {
 			continue
 		}
-		s := c.state.StreamStatus(o.ID)
+		s, units := c.state.StreamStatus(o.ID), types.Null
+		if j := o.Timing.Column; j >= 0 && o.Columns[j].Type.IsInteger() {
+			units = types.IntValue(int64(time.Second) / o.Timing.Unit)
+		}
 		out.Append(types.TextValue(o.Name), timeValue(s.Progress.Time), types.BoolValue(s.Progress.Closed),
 			types.IntValue(s.Next-1), types.IntValue(int64(s.Waiting)), types.IntValue(s.Next-s.First),
-			types.IntValue(s.Bytes), types.IntValue(int64(s.Subscribers)))
+			types.IntValue(s.Bytes), types.IntValue(int64(s.Subscribers)), units)
 	}
 }
 
