@@ -40,6 +40,10 @@ func TestIndexedFiltersChangeNoResult(t *testing.T) {
 			for i, query := range selectingQueries {
 				f.exec(fmt.Sprintf(`CREATE STREAM %[1]s%[2]d AS CHANGES(%[3]s);
 					CREATE MATERIALIZED VIEW %[1]s_late%[2]d AS SELECT count(*) FROM %[1]s%[2]d [RANGE 4 SECONDS]`, name, i, spelling.Replace(query)))
+				// With a reader, a view has to take every step.
+				if f.exec(fmt.Sprintf("CREATE MATERIALIZED VIEW %s_view%d AS %s", name, i, spelling.Replace(query))); name == "b" {
+					f.exec(fmt.Sprintf("CREATE STREAM reader%[1]d AS CHANGES(SELECT * FROM b_view%[1]d)", i))
+				}
 			}
 		}
 		same := func(sql string, i int) {
@@ -61,6 +65,9 @@ func TestIndexedFiltersChangeNoResult(t *testing.T) {
 				f.exec(fmt.Sprintf("ADVANCE CLOCK BY INTERVAL '%d seconds'", []int{1, 1, 2, 5, 3600}[rng.IntN(5)]))
 			default:
 				f.exec("INSERT INTO s VALUES " + someEvents(rng, &now))
+			}
+			for i := range selectingQueries {
+				same("SELECT coalesce(string_agg(r::text, ' ' ORDER BY n, m), '') FROM @_view# r", i)
 			}
 			i := rng.IntN(len(selectingQueries))
 			same("SELECT count(*) || ' ' || (SELECT * FROM @_late#) FROM @#", i)

@@ -16,7 +16,7 @@ func (q *Query) Heed(events *windows.Instants, selected []int32, room *Heeded) (
 	room.extra, next = append(room.extra[:0], 0), vec.Never // the first may be the result's first step
 	for _, n := range q.flow.timed {
 		var from int64
-		room.extra, from = n.op.(*window.Operator).Heed(events, selected, room.extra)
+		room.extra, from = n.op.(*window.Operator).Heed(events, selected, q.merger.stepless(), room.extra)
 		next = min(next, from)
 	}
 	return room.with(selected), next

@@ -39,6 +39,7 @@ type Query struct {
 	root    *node
 	sources []*source // of all its dataflows
 	origins []catalog.ID
+	merger  merger
 
 	pushed, out vec.Batch
 	causes      []int64
@@ -57,7 +58,7 @@ func New(p *plan.Plan, o Options) (*Query, error) {
 		return nil, err
 	}
 	q.flow, q.root = flow, roots[0]
-	q.sources = q.allSources()
+	q.sources, q.merger = q.allSources(), q.mergerOf(p)
 	return q, nil
 }
 

@@ -11,14 +11,18 @@ import (
 type Heeder interface {
 	// Heed appends the places of those that matter among the events to come next, of
 	// which some will be admitted. It also returns a time before which no further
-	// event matters, unless the window is due by then.
-	Heed(events *Instants, admitted, dst []int32) (rows []int32, next int64)
+	// event matters, unless the window is due by then. With stepless, all that counts is
+	// what the window holds after the last.
+	Heed(events *Instants, admitted []int32, stepless bool, dst []int32) (rows []int32, next int64)
 }
 
 // Heed implements Heeder: an expiry is one step with the first event of its instant.
-func (w *rangeWindow) Heed(events *Instants, admitted, dst []int32) ([]int32, int64) {
+func (w *rangeWindow) Heed(events *Instants, admitted []int32, stepless bool, dst []int32) ([]int32, int64) {
 	if w.clocked {
 		return dst, vec.Never
+	}
+	if stepless {
+		return append(dst, int32(events.closing)), vec.Never
 	}
 	stays := add(events.last(), 1-w.size)
 	heed := func(entered int64) {
@@ -38,25 +42,29 @@ func (w *rangeWindow) Heed(events *Instants, admitted, dst []int32) ([]int32, in
 }
 
 // Heed implements Heeder: a pane with any event in it is evaluated.
-func (w *slidWindow) Heed(events *Instants, _, dst []int32) ([]int32, int64) {
+func (w *slidWindow) Heed(events *Instants, _ []int32, _ bool, dst []int32) ([]int32, int64) {
 	return events.firsts(dst, func(t int64) int64 { return w.paneEnd(w.tick(t)) })
 }
 
 // Heed implements Heeder: any event begins its period.
-func (w *calendarWindow) Heed(events *Instants, _, dst []int32) ([]int32, int64) {
+func (w *calendarWindow) Heed(events *Instants, _ []int32, _ bool, dst []int32) ([]int32, int64) {
 	return events.firsts(dst, func(t int64) int64 { return w.nanos(w.around(w.micros(t)).end) })
 }
 
 // Instants is the times of a run of events, in which many windows look for theirs.
 type Instants struct {
 	times []int64
+	// closing is the first event of the last instant.
+	closing int
 	// starts has the first event of each stretch of 1 << shift nanoseconds, once needed.
 	starts []int32
 	shift  int
 }
 
 // Reset takes at least one time, and shares their memory.
-func (x *Instants) Reset(times []int64) { x.times, x.starts = times, x.starts[:0] }
+func (x *Instants) Reset(times []int64) {
+	x.times, x.closing, x.starts = times, before(times, times[len(times)-1]), x.starts[:0]
+}
 
 func (x *Instants) last() int64 { return x.times[len(x.times)-1] }
 

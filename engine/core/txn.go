@@ -44,6 +44,7 @@ type Txn struct {
 	held    []catalog.ID
 	waiting catalog.ID // under writers.mu
 
+	times   []int64 // those of the rows being inserted
 	intakes []intake
 	labels  []string
 
@@ -71,7 +72,8 @@ func (c *Core) NewTxn() *Txn { return &Txn{core: c, seen: map[catalog.ID]int64{}
 // Dirty reports whether the transaction has written anything.
 func (t *Txn) Dirty() bool { return len(t.events)+len(t.drafts)+len(t.labels) > 0 }
 
-// Insert adds a copy of rows, which have all its columns, to a stream or a table.
+// Insert adds a copy of rows, which have all its columns, to a stream or a table. If
+// a row is at fault it adds none, and the transaction may go on.
 func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 	if o.Kind != catalog.Stream {
 		return t.Change(o, nil, rows)
@@ -91,15 +93,17 @@ func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 			return err
 		}
 	}
+	if o.Timing.Column >= 0 {
+		var err *sqlerr.Error
+		if t.times, err = order.AppendTimes(t.times[:0], o, new(rows.Cols[o.Timing.Column].Slice(0, rows.N)), 0); err != nil {
+			return err
+		}
+	}
 	for lo := 0; lo < rows.N; {
 		e := t.room(o)
-		from, hi := e.rows.N, min(rows.N, lo+vec.ChunkRows-e.rows.N)
-		e.rows.AppendRange(rows, lo, hi)
-		if o.Timing.Column >= 0 {
-			var err *sqlerr.Error
-			if e.times, err = order.AppendTimes(e.times, o, e.rows.Cols[o.Timing.Column], from); err != nil {
-				return err
-			}
+		hi := min(rows.N, lo+vec.ChunkRows-e.rows.N)
+		if e.rows.AppendRange(rows, lo, hi); o.Timing.Column >= 0 {
+			e.times = append(e.times, t.times[lo:hi]...)
 		}
 		lo = hi
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/connectors/file"
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/connectors/option"
@@ -232,7 +231,7 @@ func (c *copyIn) take(ctx context.Context, rows *vec.Chunk) error {
 // insert writes some rows, and halves them to find those that break a constraint.
 func (c *copyIn) insert(rows *vec.Chunk, lo, hi int) (taken int64, _ error) {
 	c.part.View(rows, lo, hi)
-	err := c.try(&c.part)
+	err := c.portal.session.txn.Insert(c.target, &c.part)
 	if err == nil {
 		return int64(hi - lo), nil
 	}
@@ -256,21 +255,6 @@ func (c *copyIn) insert(rows *vec.Chunk, lo, hi int) (taken int64, _ error) {
 	}
 	c.reject(failure, flow.RowData(c.target.ColumnNames(), rows, lo))
 	return 0, nil
-}
-
-// try writes all the rows or none. A table sees to that itself, and a mark would
-// have it keep a copy of every later row.
-func (c *copyIn) try(rows *vec.Chunk) error {
-	txn := c.portal.session.txn
-	if c.target.Kind == catalog.Table {
-		return txn.Insert(c.target, rows)
-	}
-	mark := txn.Mark()
-	err := txn.Insert(c.target, rows)
-	if err != nil {
-		txn.RollbackTo(mark)
-	}
-	return err
 }
 
 func (c *copyIn) onLine(row int, err *sqlerr.Error) *sqlerr.Error {

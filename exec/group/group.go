@@ -27,6 +27,8 @@ type Aggregate struct {
 	// input is nil if the rows are the partial results that a Panes gives.
 	input  *input
 	always bool
+	// merging is set while only the result at the end of a round matters.
+	merging bool
 
 	groups  []group
 	started bool
@@ -80,6 +82,12 @@ func leaving(s plan.Strategy, once bool) aggs.Leaving {
 // Restart gives the steps of the next round, in order, at which all earlier rows
 // leave at once, before the step's own rows enter. It is for the strategy Periods.
 func (a *Aggregate) Restart(at []vec.Stamp) { a.restarts = append(a.restarts, at...) }
+
+// Merge says whether later rounds may change each group once, in the last of its steps.
+func (a *Aggregate) Merge(merging bool) { a.merging = merging }
+
+// fewRows is a round that is not worth merging.
+const fewRows = 64
 
 // Run implements op.Operator.
 func (a *Aggregate) Run(in []*vec.Batch, r op.Round) *vec.Batch {
@@ -158,9 +166,11 @@ func (a *Aggregate) mark(b *vec.Batch, slots []int32) {
 	touched, found := vec.Sized(a.touched, n), 0
 	before, clock := a.clock, a.clock
 	time, step := times[n-1], ^steps[n-1]
+	tick := funcs.Bit(!a.merging || n <= fewRows)
+	clock += 1 - tick
 	for i := n - 1; i >= 0; i-- {
 		// These conditions follow no pattern, so the loop is written without branches.
-		clock += funcs.Bit(times[i]^time|(steps[i]^step) != 0)
+		clock += tick & funcs.Bit(times[i]^time|(steps[i]^step) != 0)
 		time, step = times[i], steps[i]
 		g := &groups[slots[i]]
 		touched[found] = slots[i]

@@ -195,9 +195,9 @@ func (w *Operator) MarkedSteps(dst []vec.Stamp) []vec.Stamp {
 }
 
 // Heed is that of a windows.Heeder. Any other window heeds no event.
-func (w *Operator) Heed(events *windows.Instants, admitted, dst []int32) (rows []int32, next int64) {
+func (w *Operator) Heed(events *windows.Instants, admitted []int32, stepless bool, dst []int32) (rows []int32, next int64) {
 	if h, ok := w.window.(windows.Heeder); ok {
-		return h.Heed(events, admitted, dst)
+		return h.Heed(events, admitted, stepless, dst)
 	}
 	return dst, vec.Never
 }

@@ -186,6 +186,7 @@ func (q *Query) CatchUp(ctx context.Context, rounds []Round) (err error) {
 	if pins := q.build.pins; pins != nil {
 		q.build.pins = nil
 		q.run.SetClock(q.build.clock)
+		q.run.Merge(q.out.unwatched())
 		if err := q.run.Backfill(ctx, pins, q.emit); err != nil {
 			return err
 		}

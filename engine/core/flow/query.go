@@ -173,6 +173,7 @@ func (s *State) visit(q *Query) {
 		}
 	}
 	q.run.SetClock(s.clockProgress())
+	q.run.Merge(q.out.unwatched())
 	q.run.Run(q.emit)
 	q.noteProgress()
 	q.setAlarms(q.due)
@@ -182,6 +183,9 @@ func (s *State) visit(q *Query) {
 		s.passTime(n)
 	}
 }
+
+// unwatched reports whether only a node's present rows can be seen, and not its changes.
+func (n *node) unwatched() bool { return n.history == nil && len(n.readers)+len(n.sinks) == 0 }
 
 func timed(n *node) bool { return n != nil && len(n.object.Origins) > 0 }
 

@@ -125,7 +125,7 @@ func (s *State) giveAlarm(q *Query, alarm *int64) {
 
 // setAlarms has the members that a query is or reads woken by a time.
 func (q *Query) setAlarms(due int64) {
-	if q.eager {
+	if q.eager || len(q.out.sinks) > 0 {
 		due = vec.Dawn
 	}
 	for _, alarm := range q.alarms {
@@ -168,6 +168,7 @@ func (s *State) wake(v *sieve) {
 		v.alarms[i] = vec.Never
 		if r := v.members[i]; v.held.N > 0 && r.query.err == nil {
 			var rows []int32
+			r.query.run.Merge(r.query.out.unwatched())
 			rows, v.heeds[i] = r.query.run.Heed(&v.instants, v.found.Rows[i], &v.heeded)
 			v.given.Select(v.held, rows)
 			s.push(r, v.given)
