@@ -16,7 +16,7 @@ var tps = regexp.MustCompile(`tps = ([\d.]+)`)
 // pgbench returns how many times a second its clients ran a prepared script.
 func pgbench(url string, clients int, sql string) float64 {
 	path := filepath.Join(scratch, "script.sql")
-	rig.Check(os.WriteFile(path, []byte(sql), 0o600))
+	rig.Check(os.WriteFile(path, []byte(sql+";\n"), 0o600))
 	cmd := exec.Command("pgbench", "-n", "-M", "prepared", "-T", fmt.Sprint(int(span.Seconds())), "-c", fmt.Sprint(clients), "-f", path, url)
 	cmd.Stderr = os.Stderr
 	out := rig.Must(cmd.Output())
