@@ -1,10 +1,11 @@
 //go:build unix
 
-package referencetest
+package outsidetest
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -52,6 +53,8 @@ func TestCaches(t *testing.T) {
 			t.Run("eviction", func(t *testing.T) { testEviction(t, b) })
 			t.Run("invalid", func(t *testing.T) { testInvalid(t, b) })
 			t.Run("like a table", func(t *testing.T) { testLikeTable(t, b) })
+			t.Run("checkpoint", func(t *testing.T) { testCheckpoint(t, b) })
+			t.Run("latest", func(t *testing.T) { testLatest(t, b) })
 			t.Run("takeover", func(t *testing.T) { testTakeover(t, b) })
 			t.Run("outage", func(t *testing.T) { testOutage(t, b) })
 		})
@@ -174,6 +177,39 @@ func testLikeTable(t *testing.T, b backend) {
 			}
 		}
 	}
+}
+
+// testLatest shows that a cache has one row for a key, which is the latest by any column.
+func testLatest(t *testing.T, b backend) {
+	d := open(t, manual, payments+b.cache("")+`CREATE STREAM latest AS SELECT n, name FROM pay LOOKUP LEFT JOIN cards LATEST BY lim ON id = card;
+		INSERT INTO pay VALUES (1, 2), (2, 9), (3, NULL)`)
+	d.want("SELECT * FROM latest", "1,holder 2; 2,-; 3,-")
+	d.fails("SELECT * FROM pay LOOKUP JOIN cards ON true", "0A000", "use a table")
+}
+
+// testCheckpoint crashes an engine that has a checkpoint of waiting events, and their
+// answers in the log after it. The answers must come back from there.
+func testCheckpoint(t *testing.T, b backend) {
+	dir, waiting, answered := t.TempDir(), t.TempDir(), t.TempDir()
+	b.put(40, "first", "1")
+	d := open(t, engine.Options{Data: dir}, payments+b.cache(", ttl = '0'")+enriched+
+		"CREATE MATERIALIZED VIEW last2 AS SELECT name, count(*) FROM pay [ROWS 2] JOIN cards ON id = card GROUP BY 1; INSERT INTO pay VALUES (1, 40)")
+	d.want("SELECT * FROM last2, rich", "first,1,1,first")
+	b.put(40, "second", "1")
+	b.Kill()
+	d.exec("INSERT INTO pay VALUES (2, 40); CHECKPOINT; INSERT INTO pay VALUES (3, 1)")
+	d.await("SELECT state, waiting FROM freshet.connectors", "failing,4")
+	must(t, os.CopyFS(waiting, os.DirFS(dir)))
+	b.Start()
+	d.await("SELECT waiting FROM freshet.connectors", "0")
+	must(t, os.CopyFS(answered, os.DirFS(dir)))
+	b.put(40, "third", "1")
+
+	d = open(t, engine.Options{Data: answered}, "")
+	d.want("SELECT * FROM rich", "1,first; 2,second; 3,holder 1")
+	d.want("SELECT * FROM last2 ORDER BY 1", "holder 1,1; second,1")
+	d.want(counts, "0,0")
+	open(t, engine.Options{Data: waiting}, "").await("SELECT * FROM rich", "1,first; 2,third; 3,holder 1")
 }
 
 // inOrder counts the events of rich, and those that are out of place or lack their name.

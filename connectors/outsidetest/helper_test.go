@@ -1,9 +1,11 @@
 //go:build unix
 
-package referencetest
+package outsidetest
 
 import (
 	"errors"
+	"log"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +16,12 @@ import (
 	"github.com/freshet-sql/freshet/internal/testserver"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	if dir := os.Getenv(victimVariable); dir != "" {
+		log.Fatal(beVictim(dir))
+	}
+	goleak.VerifyTestMain(m)
+}
 
 type db struct {
 	*engine.Conn

@@ -1,4 +1,4 @@
-package referencetest
+package outsidetest
 
 import (
 	"os"
@@ -29,5 +29,16 @@ func TestDetached(t *testing.T) {
 		if err != nil || len(report.Failures) > 0 || report.Passed == 0 {
 			t.Errorf("%s: %v %+v", home, err, report)
 		}
+	}
+}
+
+// TestDetachedSinks reads sinks whose systems and variables are not there.
+func TestDetachedSinks(t *testing.T) {
+	report, err := sqltests.Run(t.Context(), "testdata/sinks.slt", sqltests.Options{Init: "testdata/sinks.sql"})
+	if err != nil || len(report.Failures) > 0 || report.Passed == 0 {
+		t.Errorf("%v %+v", err, report)
+	}
+	if _, err := os.Stat("never-written"); err == nil {
+		t.Error("a detached sink made its folder")
 	}
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package referencetest
+package outsidetest
 
 import (
 	"fmt"
