@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help superset durable kill folder patterns growth served build dist test property lint demo bench clean
+.PHONY: help caches superset durable kill folder patterns growth served build dist test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -56,6 +56,9 @@ growth: build ## Measure time per event against window size, and memory against 
 
 served: build ## Measure a server over the wire (ROWS, WORKLOADS, PARTS; POSTGRES=URL to compare)
 	go run ./bench/served -rows $(ROWS) -workloads '$(WORKLOADS)' -postgres '$(POSTGRES)' $(SERVEDFLAGS) $(PARTS)
+
+caches: ## Compare joins with a cache, warm and cold, to a table and to a round trip for each event
+	go test -tags bench ./bench/caches -bench . -benchtime 1x
 
 durable: build ## Measure durable COPY and restarts (ROWS)
 	go run ./bench/durable -rows $(ROWS)

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ const (
 	cards     = 100_000
 	batchRows = 10_000
 	// Each figure is the best of this many runs, which take turns.
-	runs = 7
+	runs = 5
 
 	columns = " cards (id bigint PRIMARY KEY, region text, lim bigint)"
 	rows    = " SELECT i, 'region ' || i % 50, i % 1000 FROM generate_series(1, 100000) i;"
@@ -60,41 +61,58 @@ func redisHashes(b *testing.B) backend {
 	}}
 }
 
-func BenchmarkCaches(b *testing.B) {
+func (s backend) cache() string {
+	return "CREATE CACHE" + columns + " WITH (" + s.options + ", ttl = '1 hour', max_size = 200000);"
+}
+
+// compare prints the best rates of two things, and the first as a multiple of the second.
+func compare(name string, first, second func() float64) {
+	var best [2]float64
+	for range runs {
+		best = [2]float64{max(best[0], first()), max(best[1], second())}
+	}
+	fmt.Printf("%-44s %10.0f %10.0f %7.2f\n", name, best[0], best[1], best[0]/best[1])
+}
+
+// BenchmarkWarm goes by CPU time, since neither join waits for anything.
+func BenchmarkWarm(b *testing.B) {
+	cache := redisHashes(b).cache()
+	fmt.Printf("%-44s %10s %10s %7s\n", "Events per CPU second", "warm cache", "table", "ratio")
+	for _, keys := range []int64{1000, cards} {
+		events := drawn(1_000_000, keys)
+		cached, local := open(b, cache), open(b, "CREATE TABLE"+columns+"; INSERT INTO cards"+rows)
+		cached.feed(events)
+		rate := func(j *join) func() float64 {
+			return func() float64 { return perSecond(len(events), cpuTime, func() { j.feed(events) }) }
+		}
+		compare(fmt.Sprintf("1,000,000 events of %d keys", keys), rate(cached), rate(local))
+		cached.close()
+		local.close()
+	}
+}
+
+// BenchmarkCold starts each run with an empty cache.
+func BenchmarkCold(b *testing.B) {
 	backends := []backend{postgres(b), redisHashes(b)}
-	fmt.Printf("%-11s %-22s %12s %12s %6s\n", "", "events", "cache, 1/s", "other, 1/s", "ratio")
+	fmt.Printf("%-44s %10s %10s %7s\n", "Events per second", "cold cache", "trip each", "ratio")
 	for _, s := range backends {
-		cache := "CREATE CACHE" + columns + " WITH (" + s.options + ", ttl = '1 hour', max_size = 200000);"
-		report := func(events string, cached, other func() float64) {
-			var best [2]float64
-			for range runs {
-				best = [2]float64{max(best[0], cached()), max(best[1], other())}
-			}
-			fmt.Printf("%-11s %-22s %12.0f %12.0f %6.2f\n", s.name, events, best[0], best[1], best[0]/best[1])
-		}
-		fmt.Println("Warm, against a local table")
-		for _, keys := range []int64{1000, cards} {
-			events := drawn(1_000_000, keys)
-			cached, local := open(b, cache), open(b, "CREATE TABLE"+columns+"; INSERT INTO cards"+rows)
-			cached.rate(events)
-			report(fmt.Sprintf("1,000,000 of %d keys", keys), func() float64 { return cached.rate(events) }, func() float64 { return local.rate(events) })
-			cached.close()
-			local.close()
-		}
-		fmt.Println("Cold, against a round trip for each event")
-		for name, events := range map[string][]int64{"1,000,000 of 100000 keys": drawn(1_000_000, cards), "100,000, all misses": distinct()} {
-			report(name, func() float64 {
-				cold := open(b, cache)
+		run := func(name string, events []int64) {
+			compare(s.name+", "+name, func() float64 {
+				cold := open(b, s.cache())
 				defer cold.close()
-				return cold.rate(events)
+				return perSecond(len(events), wallTime, func() { cold.feed(events) })
 			}, func() float64 {
-				return perSecond(2000, func() {
-					for _, id := range events[:2000] {
+				const trips = 5000
+				return perSecond(trips, wallTime, func() {
+					for _, id := range events[:trips] {
 						s.get(id)
 					}
 				})
 			})
 		}
+		run("1,000,000 events of 1000 keys", drawn(1_000_000, 1000))
+		run("1,000,000 events of 100000 keys", drawn(1_000_000, cards))
+		run("100,000 events that all miss", distinct())
 	}
 }
 
@@ -113,10 +131,18 @@ func distinct() (ids []int64) {
 	return ids
 }
 
-func perSecond(events int, f func()) float64 {
-	began := time.Now()
+func wallTime() int64 { return time.Now().UnixNano() }
+
+func cpuTime() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for other arguments
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
+func perSecond(events int, clock func() int64, f func()) float64 {
+	began := clock()
 	f()
-	return float64(events) / time.Since(began).Seconds()
+	return float64(events) / time.Duration(clock()-began).Seconds()
 }
 
 // join is an engine that runs the query.
@@ -139,25 +165,23 @@ func open(b *testing.B, reference string) *join {
 
 func (j *join) close() { must(j.b, j.engine.Close()) }
 
-// rate appends events, and stops the watch once the view shows that all have joined.
-func (j *join) rate(events []int64) float64 {
-	return perSecond(len(events), func() {
-		for batch := range slices.Chunk(events, batchRows) {
-			_, err := j.conn.Append(j.b.Context(), "pay", engine.Column{Name: "card", Values: batch}, engine.Column{Name: "amount", Values: batch})
-			must(j.b, err)
-		}
-		j.sent += len(events)
-		result, err := j.conn.Query(j.b.Context(), "SELECT sum(n)::bigint FROM spent")
+// feed appends events, and returns once the view shows that all have joined.
+func (j *join) feed(events []int64) {
+	for batch := range slices.Chunk(events, batchRows) {
+		_, err := j.conn.Append(j.b.Context(), "pay", engine.Column{Name: "card", Values: batch}, engine.Column{Name: "amount", Values: batch})
 		must(j.b, err)
-		defer result.Close()
-		var joined int
-		if result.Next() {
-			must(j.b, result.Scan(&joined))
-		}
-		if joined != j.sent {
-			j.b.Fatalf("%d of %d events joined", joined, j.sent)
-		}
-	})
+	}
+	j.sent += len(events)
+	result, err := j.conn.Query(j.b.Context(), "SELECT sum(n)::bigint FROM spent")
+	must(j.b, err)
+	defer result.Close()
+	var joined int
+	if result.Next() {
+		must(j.b, result.Scan(&joined))
+	}
+	if joined != j.sent {
+		j.b.Fatalf("%d of %d events joined", joined, j.sent)
+	}
 }
 
 func must(b *testing.B, err error) {

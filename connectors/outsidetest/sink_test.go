@@ -141,7 +141,7 @@ func TestLaggingSink(t *testing.T) {
 	d.exec("ALTER SINK k RESUME")
 	d.await("SELECT state, events, lag FROM freshet.connectors", "ok,150001,0")
 	names, _ := files(t, o.Files)
-	d.want("SELECT count(*), count(DISTINCT n), max(n) FROM read_file('"+names[0]+"') f (n)", "150001,150001,150001")
+	d.want("SELECT count(*), count(DISTINCT n), max(n) FROM read_file('"+names[0]+"', columns => 'n int')", "150001,150001,150001")
 	d.exec("CHECKPOINT")
 	if left, _ := filepath.Glob(o.Data + "/history-*"); len(left) > 0 {
 		t.Errorf("the rows that were sent still take %q", left)
