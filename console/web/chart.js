@@ -8,6 +8,7 @@ import { isNumber } from "./table.js";
 
 const maxPoints = 10_000;
 const maxLines = 8;
+const collator = new Intl.Collator("en", { numeric: true });
 
 const box = byId("chart");
 const axes = byId("axes");
@@ -61,16 +62,13 @@ function lines() {
   const [value, key] = [Number(valueChoice.value), Number(keyChoice.value)];
   /** @type {Map<string, Map<number, number>>} */
   const found = new Map();
-  let more = false;
   for (const row of rows) {
     const [x, y] = [epoch(row[time] ?? ""), Number(row[value] ?? NaN)];
     if (!Number.isFinite(x) || !Number.isFinite(y)) continue;
     const label = key < 0 ? valueChoice.selectedOptions[0].text : (row[key] ?? "null");
-    if (!found.has(label) && found.size < maxLines) found.set(label, new Map());
-    more ||= !found.has(label);
-    found.get(label)?.set(x, y);
+    found.set(label, (found.get(label) ?? new Map()).set(x, y));
   }
-  return { more, found: [...found].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })) };
+  return { more: found.size > maxLines, found: [...found].sort(([a], [b]) => collator.compare(a, b)).slice(0, maxLines) };
 }
 
 /** @param {string[]} labels @returns {uPlot.Options} */
@@ -84,12 +82,12 @@ function options(labels) {
     [86400, "{MMM} {D}", "\n{YYYY}", null, null, null, null, null, 1],
     [60, "{HH}:{mm}", day, null, day, null, null, null, 1],
     [1, "{HH}:{mm}:{ss}", day, null, day, null, null, null, 1],
-    [0.001, "{mm}:{ss}.{fff}", `${day} {HH}h`, null, day, null, null, null, 1],
+    [0.001, "{HH}:{mm}:{ss}.{fff}", day, null, day, null, null, null, 1],
   ];
   return {
     ...size(),
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
-    padding: [12, 28, 0, 0],
+    padding: [12, 36, 0, 0],
     cursor: { y: false, drag: { x: false } },
     scales: { x: { range: (_, least, most) => (least === most ? [least - 30, most + 30] : [least, most]) } },
     axes: [

@@ -9,6 +9,8 @@ import { read } from "./readings.js";
 /** @import { Reading } from "./readings.js" */
 
 const svg = "http://www.w3.org/2000/svg";
+/** With more edges than this, to animate them would keep the browser busy. */
+const maxMoving = 50;
 const graph = byId("graph");
 
 /** @type {Map<string, Reading>} */
@@ -50,6 +52,7 @@ function arrange() {
     boxes.set(name, box);
   }
   const canvas = document.createElementNS(svg, "svg");
+  canvas.classList.toggle("moving", lines.length <= maxMoving);
   canvas.append(...lines.map(({ line }) => line));
   graph.replaceChildren(canvas, ...boxes.values());
   Object.assign(graph.style, { width: `${placed.width}px`, height: `${placed.height}px` });

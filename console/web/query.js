@@ -8,18 +8,19 @@ import { Table } from "./table.js";
 
 /** @import { Head, Problem, Row } from "./api.js" */
 
-const example = `CREATE STREAM IF NOT EXISTS example (sensor_id int, temperature float8);
+const example = `CREATE STREAM IF NOT EXISTS example
+  (sensor_id int, temperature float8);
 CREATE SOURCE IF NOT EXISTS example_feed INTO example
-  WITH (connector = 'generator', rate = 20, keys = 3);
+  WITH (connector = 'generator', keys = 3);
 
 -- Press Watch.
-SELECT sensor_id, round(avg(temperature)::numeric, 1) AS average, count(*)
+SELECT sensor_id, max(temperature), count(*)
 FROM example [RANGE 10 SECONDS SLIDE 1 SECOND]
 GROUP BY sensor_id;
 `;
 
-/** The least time between two drawings, in milliseconds. */
-const drawPause = 150;
+/** The least time between two drawings, in milliseconds. A slow drawing earns a longer pause. */
+const leastPause = 150;
 const maxMessages = 200;
 
 const messages = byId("messages");
@@ -31,19 +32,22 @@ let shown;
 /** The runs that have neither ended nor gone live. @type {Set<AbortController>} */
 const busy = new Set();
 let drawing = false;
+let pause = leastPause;
 
 function draw() {
   drawing = false;
   if (!shown) return;
+  const began = performance.now();
   byId("count").textContent = shown.table.draw() + (shown.cut ? "; the rest are not shown" : "");
   drawChart();
+  pause = leastPause + 10 * (performance.now() - began);
 }
 
 /** @param {Row[]} rows */
 function addRows(rows) {
   shown?.table.add(rows);
   addToChart(rows);
-  if (!drawing) setTimeout(draw, drawPause);
+  if (!drawing) setTimeout(draw, pause);
   drawing = true;
 }
 

@@ -4,8 +4,10 @@ import { counted } from "./format.js";
 
 /** @import { Column, Head, Row } from "./api.js" */
 
-/** How many rows are drawn of a result that keeps changing. */
-const liveRows = 200;
+/** How many of a stream's events are kept. */
+const maxEvents = 1000;
+/** How many rows are drawn at first, and added by each scroll to the end. */
+const page = 100;
 
 /** @param {Column} column */
 export const isNumber = (column) => /^(smallint|integer|bigint|real|double precision|numeric)$/.test(column.type);
@@ -16,6 +18,7 @@ export class Table {
   /** A changing result's rows by their JSON, with how often each is in it. @type {Map<string, {row: Row, copies: number}>} */
   #bag = new Map();
   #total = 0;
+  #drawn = page;
   #body = make("tbody", "");
 
   /** @param {HTMLElement} parent @param {Head} head */
@@ -25,6 +28,12 @@ export class Table {
     this.classes = this.columns.map((c) => (isNumber(c) ? "number" : c.name === "QUERY PLAN" ? "plan" : ""));
     const names = this.columns.map((c, j) => Object.assign(make("th", this.classes[j], c.name), { title: c.type }));
     parent.replaceChildren(make("table", "", make("thead", "", make("tr", "", ...names)), this.#body));
+    parent.scrollTop = 0;
+    parent.onscroll = () => {
+      if (parent.scrollTop + 2 * parent.clientHeight < parent.scrollHeight || this.#body.childElementCount < this.#drawn) return;
+      this.#drawn += page;
+      this.draw();
+    };
   }
 
   /**
@@ -52,7 +61,7 @@ export class Table {
       if (copies === 0) this.#bag.delete(key);
       else this.#bag.set(key, { row, copies });
     }
-    if (this.head.live) this.#list = this.#list.slice(-liveRows);
+    if (this.head.live) this.#list = this.#list.slice(-maxEvents);
   }
 
   /** @param {Row} a @param {Row} b */
@@ -67,9 +76,9 @@ export class Table {
   }
 
   #visible() {
-    if (!this.head.changes) return this.head.live ? this.#list.toReversed() : this.#list;
-    const least = [...this.#bag.values()].sort((a, b) => this.#compare(a.row, b.row)).slice(0, liveRows);
-    return least.flatMap(({ row, copies }) => Array.from({ length: Math.min(copies, liveRows) }, () => row)).slice(0, liveRows);
+    if (!this.head.changes) return (this.head.live ? this.#list.toReversed() : this.#list).slice(0, this.#drawn);
+    const least = [...this.#bag.values()].sort((a, b) => this.#compare(a.row, b.row)).slice(0, this.#drawn);
+    return least.flatMap(({ row, copies }) => Array.from({ length: Math.min(copies, this.#drawn) }, () => row)).slice(0, this.#drawn);
   }
 
   /** Draws the rows, and returns a phrase that counts them. */
@@ -80,7 +89,6 @@ export class Table {
     refresh(this.#body, rows.map((row) => make("tr", "", ...row.map(cell))));
     const events = this.head.live && !this.head.changes;
     if (events && this.#total === 0) return "no event yet";
-    const total = counted(this.#total, events ? "event" : "row");
-    return rows.length < this.#total ? `${events ? "latest" : "first"} ${rows.length} of ${total}` : total;
+    return counted(this.#total, events ? "event" : "row");
   }
 }
