@@ -28,9 +28,9 @@ const (
 
 	columns = " cards (id bigint PRIMARY KEY, region text, lim bigint)"
 	rows    = " SELECT i, 'region ' || i % 50, i % 1000 FROM generate_series(1, 100000) i;"
-	query   = `CREATE STREAM pay (card bigint, amount bigint) WITH (retention = '0');
-		CREATE MATERIALIZED VIEW spent AS
-		SELECT region, count(*) AS n, sum(amount) FILTER (WHERE amount > lim) FROM pay JOIN cards ON id = card GROUP BY region`
+	// The query does little but join: one event in a hundred is over its card's limit.
+	query = `CREATE STREAM pay (card bigint, amount bigint) WITH (retention = '0');
+		CREATE STREAM alerts AS SELECT card, region FROM pay JOIN cards ON id = card WHERE amount > lim`
 )
 
 // backend is a server that has the cards.
@@ -165,22 +165,26 @@ func open(b *testing.B, reference string) *join {
 
 func (j *join) close() { must(j.b, j.engine.Close()) }
 
-// feed appends events, and returns once the view shows that all have joined.
+// feed appends events, and returns once all their alerts have come.
 func (j *join) feed(events []int64) {
+	amounts := make([]int64, batchRows)
+	for i := 0; i < batchRows; i += 100 {
+		amounts[i] = 1000
+	}
 	for batch := range slices.Chunk(events, batchRows) {
-		_, err := j.conn.Append(j.b.Context(), "pay", engine.Column{Name: "card", Values: batch}, engine.Column{Name: "amount", Values: batch})
+		_, err := j.conn.Append(j.b.Context(), "pay", engine.Column{Name: "card", Values: batch}, engine.Column{Name: "amount", Values: amounts})
 		must(j.b, err)
 	}
 	j.sent += len(events)
-	result, err := j.conn.Query(j.b.Context(), "SELECT sum(n)::bigint FROM spent")
+	result, err := j.conn.Query(j.b.Context(), "SELECT count(*) FROM alerts")
 	must(j.b, err)
 	defer result.Close()
-	var joined int
+	var alerts int
 	if result.Next() {
-		must(j.b, result.Scan(&joined))
+		must(j.b, result.Scan(&alerts))
 	}
-	if joined != j.sent {
-		j.b.Fatalf("%d of %d events joined", joined, j.sent)
+	if alerts != j.sent/100 {
+		j.b.Fatalf("%d events gave %d alerts", j.sent, alerts)
 	}
 }
 
