@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help caches superset durable kill folder patterns growth served build dist test property lint demo bench clean
+.PHONY: help fuzz race caches superset durable kill folder patterns growth served build dist test property lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -14,6 +14,7 @@ SUPERSET ?= .tools/superset
 SCREENSHOT ?= bin/superset.png
 
 PEERS ?= .tools/peers
+FUZZTIME ?= 10m
 KILLS ?= 200
 ROWS ?= 20000000
 PATTERN_ROWS ?= 100000
@@ -33,6 +34,15 @@ test: ## Run all tests
 
 property: ## Compare 100,000 random queries with a naive model (SEED; 0 is a new one)
 	go test ./sqltests/property -v -count=1 -timeout=0 -rapid.checks=46000 -rapid.seed=$(SEED)
+
+fuzz: ## Fuzz the SQL parser, wire messages, CSV and log decoding, one after another (FUZZTIME each)
+	go test ./cql -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./pgwire -run '^$$' -fuzz FuzzMessages -fuzztime $(FUZZTIME)
+	go test ./connectors/format -run '^$$' -fuzz 'FuzzDecode$$' -fuzztime $(FUZZTIME)
+	go test ./engine/core/disk -run '^$$' -fuzz FuzzReplay -fuzztime $(FUZZTIME)
+
+race: ## Mix DDL, inserts, subscriptions and cancels on 100 connections, under the race detector
+	go test ./pgwire -race -count=1 -run TestCrowd -steps 100
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet ./...

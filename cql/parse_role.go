@@ -66,7 +66,11 @@ func (p *parser) roleOption(o *RoleOptions) {
 		setOnce(p, loc, &o.Login, p.takeText() == "login")
 	case p.isAny("superuser", "nosuperuser"):
 		setOnce(p, loc, &o.Superuser, p.takeText() == "superuser")
-	case p.accept("password") || p.accept("encrypted", "password"):
+	case p.peek(1).kind == errorToken:
+		p.failUnquoted()
+	case p.isSeq("encrypted", "password"):
+		p.next()
+	case p.accept("password"):
 		setOnce(p, loc, &o.Password, p.password())
 	case p.acceptAny("inherit", "nocreatedb", "nocreaterole", "noreplication", "nobypassrls"):
 	case p.acceptSeq("connection", "limit"):

@@ -31,6 +31,9 @@ type builder struct {
 	// lookUp is set in a one-shot query. A continuous one has stages instead.
 	lookUp func(*catalog.Object, Question) (*vec.Chunk, error)
 	stages []*Stage
+	// meter is told what the operators keep, and what result says that their output does.
+	meter  *Meter
+	result func() int
 }
 
 // stats is what EXPLAIN ANALYZE shows of an operator.
@@ -125,7 +128,7 @@ func (b *builder) operator(n plan.Node, c op.Config) (op.Operator, error) {
 
 // dataflow builds the nodes beneath roots into one dataflow, and returns theirs.
 func (b *builder) dataflow(c op.Config, roots ...plan.Node) (*dataflow, []*node, error) {
-	d := &dataflow{failure: &b.failure}
+	d := &dataflow{failure: &b.failure, weigh: b.weigh}
 	scans := scansOf(roots...)
 	if origins := rankOrigins(scans); b.lookUp == nil {
 		d.connect(unstaged(scans, roots), origins)

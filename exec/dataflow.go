@@ -21,6 +21,8 @@ type dataflow struct {
 	windowless bool
 	// failure is where a one-shot query's failing rows leave their error.
 	failure *error
+	// weigh, if set, fails once the query keeps too much.
+	weigh func() error
 }
 
 // node is an operator in a dataflow.
@@ -213,6 +215,9 @@ func (n *node) stop() {
 func (d *dataflow) err(ctx context.Context) error {
 	if d.failure != nil && *d.failure != nil {
 		return *d.failure
+	}
+	if d.weigh != nil && ctx.Err() == nil {
+		return d.weigh()
 	}
 	return ctx.Err()
 }

@@ -29,6 +29,7 @@ type cursor func() (*vec.Batch, error)
 // Once starts a one-shot plan. The caller must close the result.
 func Once(ctx context.Context, p *plan.Plan, o Options, s Store) (*Result, error) {
 	r := &Result{builder: newBuilder(p.Root, o), ctx: ctx, store: s}
+	r.meter = o.Budget.Meter()
 	if caches, ok := s.(Caches); ok {
 		r.lookUp = func(o *catalog.Object, q Question) (*vec.Chunk, error) { return caches.LookUp(ctx, o, q) }
 	}
@@ -62,13 +63,17 @@ func (r *Result) Close() {
 		c()
 	}
 	r.closers = nil
+	r.meter.Release()
 }
 
 func (r *Result) err() error {
 	if r.failure != nil {
 		return r.failure
 	}
-	return r.ctx.Err()
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	return r.weigh()
 }
 
 func (r *Result) cursor(n plan.Node) (cursor, error) {

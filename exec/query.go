@@ -23,6 +23,8 @@ type Options struct {
 	Cores int
 	// Lasting is set for a query that runs beside others until it is dropped.
 	Lasting bool
+	// Budget, if set, bounds what a one-shot query keeps.
+	Budget *Budget
 }
 
 // Input is an object that a continuous query reads.

@@ -68,7 +68,8 @@ func (r *Result) shardedCursor(n *plan.ToStream) (cursor, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.workers = append(s.workers, newWorker(flow, roots[0], empty))
+		b.meter = r.options.Budget.Meter()
+		s.workers = append(s.workers, newWorker(flow, roots[0], empty, b.meter))
 	}
 	s.parts, s.taken = make([]*part, len(s.workers)), make([]int, len(s.workers))
 	history := &replay{flow: dealingFlow(ctx, n, s.workers), once: true}

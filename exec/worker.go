@@ -14,8 +14,9 @@ const queuedRounds = 32
 
 // worker runs a copy of a keyed stream's operators on its share of the keys.
 type worker struct {
-	flow *dataflow
-	root *node
+	flow  *dataflow
+	root  *node
+	meter *Meter
 	// Tasks and parts go round: full one way, and spare the other.
 	tasks, spareTasks chan *task
 	parts, spareParts chan *part
@@ -44,9 +45,9 @@ type part struct {
 	last    bool
 }
 
-func newWorker(flow *dataflow, root *node, empty *vec.Batch) *worker {
+func newWorker(flow *dataflow, root *node, empty *vec.Batch, meter *Meter) *worker {
 	w := &worker{
-		flow: flow, root: root, views: make([]vec.Batch, len(flow.sources)), pending: make(chan int64, 1),
+		flow: flow, root: root, meter: meter, views: make([]vec.Batch, len(flow.sources)), pending: make(chan int64, 1),
 		tasks: make(chan *task, queuedRounds), spareTasks: make(chan *task, queuedRounds),
 		parts: make(chan *part, queuedRounds), spareParts: make(chan *part, queuedRounds),
 	}
@@ -73,6 +74,7 @@ func receive[T any](ctx context.Context, from <-chan T) (value T) {
 
 func (w *worker) work(ctx context.Context) {
 	defer close(w.parts)
+	defer w.meter.Release()
 	defer func() { w.panicked = recover() }()
 	for t := receive(ctx, w.tasks); t != nil; t = receive(ctx, w.tasks) {
 		clear(t.taken)
@@ -82,6 +84,9 @@ func (w *worker) work(ctx context.Context) {
 				return
 			}
 			last = w.run(t, p)
+			if err := w.flow.weigh(); err != nil {
+				panic(err) // which the reader passes on
+			}
 			w.parts <- p
 		}
 		if t.round.Closed {

@@ -29,7 +29,12 @@ func must(t testing.TB, err error) {
 
 func startServer(t testing.TB, o Options) *Server {
 	t.Helper()
-	engine, err := core.Open(core.Options{ManualClock: true})
+	return serveEngine(t, core.Options{ManualClock: true}, o)
+}
+
+func serveEngine(t testing.TB, options core.Options, o Options) *Server {
+	t.Helper()
+	engine, err := core.Open(options)
 	must(t, err)
 	listener, err := Listen("127.0.0.1:0")
 	must(t, err)

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/freshet-sql/freshet/cmd/freshet/script"
+	"github.com/freshet-sql/freshet/connectors/option"
+	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core"
 	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/pgwire"
@@ -23,6 +25,7 @@ type serveFlags struct {
 	guardFlags
 	listen, clock, init, files, data, http, logFormat string
 	memory                                            bool
+	maxMemory                                         string
 }
 
 func serveCommand() *cobra.Command {
@@ -49,6 +52,7 @@ Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops 
 	f.declare(flags)
 	flags.StringVar(&f.data, "data", "", "keep data in `DIR`, which is made if need be (default \"./"+defaultData+"\")")
 	flags.BoolVar(&f.memory, "memory", false, "keep data in memory, and lose it when the server stops")
+	flags.StringVar(&f.maxMemory, "max-memory", "", "the `SIZE`, such as 2GB, of the state that all queries may keep; past it the largest is paused (default no limit)")
 	flags.StringVar(&f.clock, "clock", "real", "the `CLOCK`: real, or manual, which starts at 2000-01-01 and moves with ADVANCE CLOCK")
 	flags.StringVar(&f.init, "init", "", "run this `FILE` of SQL before admitting clients, and print its rows; a restart skips what has taken effect")
 	flags.StringVar(&f.files, "files", "", "let statements read and write files under `DIR`; without it, none")
@@ -75,6 +79,12 @@ func (f serveFlags) engineOptions(logs io.Writer) (o core.Options, err error) {
 		o.Logger = slog.New(slog.NewJSONHandler(logs, nil))
 	default:
 		return o, fmt.Errorf("--log-format is text or json, not %q", f.logFormat)
+	}
+	if f.maxMemory != "" {
+		var ok bool
+		if o.MaxMemory, ok = option.Size(cql.Option{Value: f.maxMemory}); !ok || o.MaxMemory == 0 {
+			return o, fmt.Errorf("--max-memory is a size such as 512MB or 2GB, not %q", f.maxMemory)
+		}
 	}
 	o.ManualClock = f.clock == "manual"
 	if !f.memory {

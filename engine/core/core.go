@@ -20,6 +20,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
+	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -42,6 +43,8 @@ type Options struct {
 	// the default. With ManualCheckpoints, only Checkpoint writes one.
 	CheckpointBytes   int64
 	ManualCheckpoints bool
+	// MaxMemory is the bytes of state that all queries may keep, or 0 for no limit.
+	MaxMemory int64
 	// Logger is told of failures in the background. Nil is slog's default.
 	Logger *slog.Logger
 	// System are relations to answer beside those of schema freshet.
@@ -63,6 +66,7 @@ type Core struct {
 	files    fileStore
 	postgres postgres
 	keeper   keeper
+	budget   *exec.Budget
 	// life ends when the engine closes.
 	life context.Context
 	end  context.CancelFunc
@@ -102,7 +106,10 @@ func Open(o Options) (*Core, error) {
 	}
 	c.files.policy, c.links.byID = o.Files, map[catalog.ID]*link{}
 	c.life, c.end = context.WithCancel(context.Background())
-	c.state = flow.New(flow.Config{System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged})
+	if o.MaxMemory > 0 {
+		c.budget = &exec.Budget{Limit: o.MaxMemory}
+	}
+	c.state = flow.New(flow.Config{Budget: c.budget, System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged})
 	if err := c.recoverState(); err != nil {
 		c.end()
 		return nil, errors.Join(err, c.shut())
@@ -160,7 +167,7 @@ func (c *Core) blank(clock int64) *journal.Entry {
 	e := &c.entry
 	clear(e.Events)
 	clear(e.Changes)
-	*e = journal.Entry{Clock: clock, Events: e.Events[:0], Changes: e.Changes[:0], Frontiers: e.Frontiers[:0], Trims: e.Trims[:0]}
+	*e = journal.Entry{Clock: clock, Pauses: c.state.Pauses(), Events: e.Events[:0], Changes: e.Changes[:0], Frontiers: e.Frontiers[:0], Trims: e.Trims[:0]}
 	return e
 }
 
@@ -170,6 +177,7 @@ func (c *Core) commit(e *journal.Entry) error {
 		return err
 	}
 	for {
+		c.state.Ration(c.options.MaxMemory)
 		if c.apply(e); c.state.Lost() != nil {
 			return stopped(c.state.Lost())
 		}
@@ -180,7 +188,7 @@ func (c *Core) commit(e *journal.Entry) error {
 		}
 		// The caller's entry has happened, so this one's failure is not theirs. A
 		// trim is called for again.
-		if e.Trims = c.state.AppendTrims(e.Trims); len(e.Trims)+len(e.Events)+len(e.Answers) == 0 || c.log.Append(e) != nil {
+		if e.Trims = c.state.AppendTrims(e.Trims); len(e.Pauses)+len(e.Trims)+len(e.Events)+len(e.Answers) == 0 || c.log.Append(e) != nil {
 			break
 		}
 	}

@@ -111,6 +111,9 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		if owner, ok := s.Actions[0].(*cql.SetOwner); ok {
 			return d.setOwner(o, owner)
 		}
+		if _, ok := s.Actions[0].(*cql.SetPaused); ok && o.Kind != catalog.Source && o.Kind != catalog.Sink {
+			return d.resume(ctx, o)
+		}
 		if o.Routine != nil {
 			return d.renameRoutine(o, s.Actions)
 		}

@@ -44,10 +44,7 @@ func (c *Core) recoverState() error {
 			return err
 		}
 	}
-	err := c.log.Replay(k.position, func(e *journal.Entry) error {
-		c.apply(e)
-		return c.state.Lost()
-	})
+	err := c.replay(k.position)
 	if err != nil {
 		return err
 	}

@@ -68,17 +68,22 @@ func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) 
 		return err
 	}
 	d.Notices = append(d.Notices, snapshot.Notices()...)
-	result, err := exec.Once(ctx, p, exec.Options{Env: d.options.Env}, snapshot)
+	result, err := exec.Once(ctx, p, exec.Options{Env: d.options.Env, Budget: d.budget}, snapshot)
 	if err != nil {
 		return err
 	}
 	defer result.Close()
+	meter := d.budget.Meter()
+	defer meter.Release()
 	for {
 		rows, err := result.Next()
 		if rows == nil || err != nil {
 			return err
 		}
 		dst.AppendRange(rows, 0, rows.N)
+		if err := meter.Hold(dst.Size()); err != nil {
+			return err
+		}
 	}
 }
 
@@ -171,6 +176,10 @@ const catchUps = 8
 // catchUp runs a new query over its history, and over most of what comes
 // meanwhile, without the lock.
 func (c *Core) catchUp(ctx context.Context, q *flow.Query) error {
+	meter := c.budget.Meter()
+	q.Meter(meter)
+	defer meter.Release()
+	defer q.Meter(nil)
 	for left := catchUps + len(q.Lookups()); left > 0; left-- {
 		var rounds []flow.Round
 		err := c.locked(func() (err error) {

@@ -80,6 +80,8 @@ func (c *Core) queryRows(cat *catalog.Catalog, out *vec.Chunk) {
 		q := c.state.QueryStatus(o.ID)
 		waitingFor, status, failure := types.Null, "running", types.Null
 		switch {
+		case c.state.Paused(o.ID):
+			status, failure = "paused", types.TextValue(q.Err.Message)
 		case q.Err != nil:
 			status, failure = "failed", types.TextValue(q.Err.Message)
 		case q.Progress.Closed:

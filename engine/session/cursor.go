@@ -49,7 +49,9 @@ func (p *Portal) declare(ctx context.Context, stmt *cql.Declare) error {
 		c.formats = []int16{binaryFormat}
 	}
 	if err = c.resume(ctx); err == nil && stmt.Scroll {
-		c.kept, err = c.rows.collect(ctx, c.columns)
+		c.kept, err = c.rows.collect(ctx, c.columns, s.core.Budget().Meter())
+	}
+	if c.kept != nil {
 		c.seek(0)
 	}
 	c.borrowed = true

@@ -129,6 +129,9 @@ func (p *Portal) rehearse(ctx context.Context, planned *plan.Plan) ([]string, er
 	if err != nil {
 		return nil, err
 	}
+	meter := p.session.core.Budget().Meter()
+	defer meter.Release()
+	q.Meter(meter, nil)
 	q.SetClock(exec.Progress{Time: p.session.core.Now()})
 	if err := q.Backfill(ctx, snapshot, func(*vec.Batch) {}); err != nil {
 		return nil, err

@@ -100,7 +100,7 @@ func (p *Portal) onceOn(ctx context.Context, planned *plan.Plan, cores int) (*on
 	}
 	own, cancel := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, cancel)()
-	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Cores: cores}, snapshot)
+	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Cores: cores, Budget: p.session.core.Budget()}, snapshot)
 	if err != nil {
 		cancel()
 		snapshot.Close()

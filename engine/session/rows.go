@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -48,7 +49,8 @@ func (r *reader) close() {
 }
 
 // collect returns all the rows that are left.
-func (r *reader) collect(ctx context.Context, columns []types.Field) (*vec.Chunk, error) {
+func (r *reader) collect(ctx context.Context, columns []types.Field, meter *exec.Meter) (*vec.Chunk, error) {
+	defer meter.Release()
 	all := vec.NewChunk(types.Of(columns))
 	for {
 		rows, err := r.next(ctx, noLimit)
@@ -56,6 +58,9 @@ func (r *reader) collect(ctx context.Context, columns []types.Field) (*vec.Chunk
 			return all, err
 		}
 		all.AppendRange(rows, 0, rows.N)
+		if err := meter.Hold(all.Size()); err != nil {
+			return nil, err
+		}
 	}
 }
 

@@ -41,6 +41,18 @@ type Progress struct {
 	Closed bool
 }
 
+// Awaits reports whether a row of some time and cause is among what may still come. On
+// the clock, an instant's expiries do not wait for its events.
+func (p Progress) Awaits(time, cause int64, clocked bool) bool {
+	switch {
+	case p.Closed || time != p.Time:
+		return !p.Closed && time > p.Time
+	case cause == Tick || cause == Evaluation:
+		return cause == Evaluation || !clocked
+	}
+	return slices.ContainsFunc(p.Open, func(least int64) bool { return originOf(least) == originOf(cause) && least <= cause })
+}
+
 // key is the place of a step in the order of one query.
 type key struct {
 	time  int64

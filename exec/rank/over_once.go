@@ -34,6 +34,9 @@ func (o *overOnce) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	return o.out
 }
 
+// Size returns the rows that it keeps, and their bytes.
+func (o *overOnce) Size() (rows, bytes int) { return o.sorted.Size() }
+
 // More implements op.Paged.
 func (o *overOnce) More() *vec.Batch {
 	if o.given == len(o.ready) {

@@ -60,6 +60,12 @@ func (s *sorted) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	return s.page()
 }
 
+// sortingBytes is what a row takes beside its values while it is sorted.
+const sortingBytes = 36
+
+// Size returns the candidates, and their bytes.
+func (s *sorted) Size() (rows, bytes int) { return s.rows.N, s.rows.Size() + sortingBytes*s.rows.N }
+
 // take adds the rows of a round, and after the last sets result.
 func (s *sorted) take(b *vec.Batch, r op.Round) {
 	s.add(&s.widen.Apply(b).Chunk)

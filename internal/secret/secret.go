@@ -4,7 +4,6 @@ package secret
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Mask stands in place of a secret.
@@ -22,7 +21,9 @@ var (
 	// should have been escaped may hold anything, so it runs to the last @.
 	inValue = regexp.MustCompile(`(?is)://[^:/]*:(.*)@|^(?:nats|tls)://([^:/@]*)@|` + names + `\s*=\s*('(?:[^'\\]|\\.)*'|[^\s&]+)`)
 	inSQL   = regexp.MustCompile(`(?i)://[^:/\s']*:((?:[^'\n]|'')*)@|` +
-		names + `"?` + gap + `(?:'((?:[^']|'')*)|e'((?:[^'\\]|''|\\.)*)|u&'((?:[^']|'')*)|\$\w*\$((?s).*))|` + names + `=([^\s&']+)`)
+		names + `"?` + gap + `(?:'((?:[^']|'')*)|e'((?:[^'\\]|''|\\.)*)|u&'((?:[^']|'')*)|\$\w*\$((?s).*?)(?:\$\w*\$|$))|` + names + `=([^\s&']+)`)
+	// A role's password may be quoted wrongly or not at all, so it runs to the statement's end.
+	ofRole = regexp.MustCompile(`(?is)\b(?:create|alter)\s+(?:role|user|group)\b[^;]*?\b(?:password|identified\s+by)\b\s*((?:'[^']*'|[^;])*)`)
 )
 
 // spans returns where text has secrets. A ${NAME} is none.
@@ -64,8 +65,13 @@ func Within(name, value string) (secrets []string) {
 // SQL returns statements, which need not parse, with a star for each byte of a
 // secret, so that positions in them still hold.
 func SQL(text string) string {
-	for _, s := range spans(inSQL, text) {
-		text = text[:s[0]] + strings.Repeat("*", s[1]-s[0]) + text[s[1]:]
+	masked := []byte(text)
+	for _, s := range slices.Concat(spans(inSQL, text), spans(ofRole, text)) {
+		for i := s[0]; i < s[1]; i++ {
+			if masked[i] != '\n' {
+				masked[i] = '*'
+			}
+		}
 	}
-	return text
+	return string(masked)
 }

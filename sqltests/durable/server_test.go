@@ -37,6 +37,7 @@ type server struct {
 type quiet struct{ session.Client }
 
 func (quiet) Notice(sqlerr.Notice) {}
+func (quiet) Flush() error         { return nil }
 
 func tryOpen(t testing.TB, o core.Options) (*server, error) {
 	o.ManualClock, o.Files, o.Logger = true, core.AnyFile(), slog.New(slog.DiscardHandler)

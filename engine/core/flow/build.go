@@ -98,6 +98,7 @@ func Mode(k catalog.Kind) planner.Mode {
 // begin starts the query of an object. If it cannot, the query has failed.
 func (s *State) begin(o *catalog.Object) (q *Query) {
 	q = &Query{out: s.newNode(o.Clone()), build: &build{}, due: vec.Never}
+	q.out.whole = s.Paused(o.ID)
 	defer s.contain(q)
 	p, env, err := Plan(o, s.config.Schema(s.catalog))
 	if err == nil {
@@ -105,6 +106,9 @@ func (s *State) begin(o *catalog.Object) (q *Query) {
 	}
 	if err != nil {
 		q.err = sqlerr.From(err)
+	}
+	if q.paused() { // That is its input's error. It has failed itself.
+		q.err = q.failure(sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "%s", q.err.Message))
 	}
 	return q
 }
@@ -173,6 +177,13 @@ func (q *Query) Missed() ([]Round, error) {
 	rounds := q.build.missed
 	q.build.missed = nil
 	return rounds, nil
+}
+
+// Meter has CatchUp fail once the query keeps more than a meter allows, which may be nil.
+func (q *Query) Meter(m *exec.Meter) {
+	if q.run != nil {
+		q.run.Meter(m, q.resultSize)
+	}
 }
 
 // CatchUp runs a query that has not yet been published over its history, if it

@@ -159,6 +159,7 @@ func (s *State) visit(q *Query) {
 		return
 	}
 	q.clock, q.arrival, q.sifted = s.clock, s.arrival, s.siftings
+	s.reweigh(q)
 	switch {
 	case q.err != nil:
 		return
@@ -224,6 +225,7 @@ func (s *State) fail(q *Query, err *sqlerr.Error) {
 		return
 	}
 	q.run = nil
+	s.reweigh(q)
 	s.failReaders(q.out, err)
 }
 
@@ -279,6 +281,7 @@ func (s *State) detach(q *Query) {
 		}
 	}
 	s.disconnect(q)
+	s.scale.remove(q)
 	s.clocked = without(s.clocked, q)
 	s.lookups = slices.DeleteFunc(s.lookups, func(l *Lookup) bool { return l.query == q })
 	if q.dirty {

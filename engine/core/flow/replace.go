@@ -69,7 +69,7 @@ func (s *State) swap(q *Query, afresh bool) {
 	old, oldRows, oldQuery := n.query, n.rows, n.object.Query
 	sameColumns := slices.Equal(n.object.Fields(), o.Fields())
 	// Readers can carry on if rows keep coming in the same order of time.
-	seamless := !afresh && sameColumns && old.err == nil && slices.Equal(n.object.Origins, o.Origins)
+	seamless := !afresh && sameColumns && (old.err == nil || old.paused()) && slices.Equal(n.object.Origins, o.Origins)
 
 	s.detach(old)
 	n.query, q.out, n.rows = q, n, built.rows
@@ -92,6 +92,8 @@ func (s *State) swap(q *Query, afresh bool) {
 	switch {
 	case q.err != nil:
 		s.failReaders(n, q.err)
+	case seamless && o.Kind == catalog.Stream && old.paused():
+		s.emitMissed(n, built, old.progress)
 	case seamless && o.Kind != catalog.Stream:
 		step := s.swapStep(old, q)
 		lost, gained := Difference(oldRows.Contents(), n.rows.Contents())

@@ -30,6 +30,8 @@ type Config struct {
 	Files exec.Store
 	// Shelf, if set, takes histories out of memory.
 	Shelf *history.Shelf
+	// Budget, if set, is told what the queries keep.
+	Budget *exec.Budget
 	// Staged reads the events that an entry names.
 	Staged func(name string) ([]journal.Events, error)
 }
@@ -54,6 +56,7 @@ type State struct {
 	serial     int
 	building   *Query
 	lookups    []*Lookup
+	scale      scale
 
 	// wiring counts the changes of who reads what, and siftings the calls of sift.
 	wiring, siftings int64
@@ -97,6 +100,8 @@ type node struct {
 	sieve   *sieve
 	cursors []*Cursor
 	grown   bool
+	// whole is set while a history is rebuilt for a paused stream, whatever its retention.
+	whole   bool
 	traffic Traffic
 }
 
@@ -111,6 +116,7 @@ func New(c Config) *State {
 	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1, done: map[string]bool{}}
 	s.catalog, s.rejected = new(catalog.Catalog).With(c.System...), map[catalog.ID]int64{}
 	s.sources = map[catalog.ID]*Source{}
+	s.scale.weights = map[*Query]int64{}
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
 	s.define(journal.Define{Object: Rejects})
 	return s
@@ -128,6 +134,7 @@ func (s *State) Table(id catalog.ID) *table.Table { return s.nodes[id].rows }
 // Apply makes the next entry happen. When it returns, every query has run as
 // far as it can.
 func (s *State) Apply(e *journal.Entry) {
+	s.applyPauses(e.Pauses)
 	s.position, s.part = s.position+1, 0
 	s.moveClock(e.Clock)
 	if len(e.Changes) > 0 {
@@ -167,6 +174,8 @@ func (s *State) Apply(e *journal.Entry) {
 	}
 	s.applyDDL(e)
 	s.settle()
+	s.economize()
+	s.scale.limit, s.scale.known = 0, nil
 }
 
 func (s *State) applyEvents(e *journal.Events) {
@@ -186,6 +195,7 @@ func (s *State) applyEvents(e *journal.Events) {
 	s.part++
 	s.addEvents(e)
 	s.settle()
+	s.economize()
 }
 
 // partBits is the room that a turn has for the parts of an entry.
@@ -241,7 +251,7 @@ func (n *node) store(b *vec.Batch, turn int64) {
 	switch {
 	case n.history == nil:
 		n.rows.Apply(b)
-	case n.object.Policy.RetainBytes == 0 && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
+	case n.object.Policy.RetainBytes == 0 && !n.whole && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
 		n.history.Skip(b)
 	default:
 		n.history.Append(b, turn)

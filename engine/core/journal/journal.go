@@ -15,6 +15,8 @@ import (
 type Entry struct {
 	// Clock is the server's time, which never goes back.
 	Clock int64
+	// Pauses fell within the entry before.
+	Pauses []Pause
 	// Changes are together one step.
 	Changes   []Change
 	Events    []Events
@@ -41,6 +43,14 @@ type Entry struct {
 
 	// Done has the labels of statements that are to run only once.
 	Done []string
+}
+
+// Pause stops a query whose state has passed the memory budget.
+type Pause struct {
+	Query catalog.ID
+	// Part counts the batches of events, and then the rest, that its entry had applied.
+	Part          int64
+	Bytes, Budget int64
 }
 
 // Change takes rows out of a table, and then puts rows in.

@@ -4,7 +4,7 @@ package journal
 // for any goroutine; only the sequencer calls the rest.
 type Log interface {
 	// Replay gives apply the entries after a position, which is 0 or one at which
-	// the log was cut. It is called once, first.
+	// the log was cut. It is called once, first. The entries are apply's to keep.
 	Replay(after int64, apply func(*Entry) error) error
 	// Append adds an entry, which is good only during the call. If it fails, the
 	// entry has not happened. It becomes durable soon, even if nobody asks.

@@ -47,8 +47,8 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 	stream, _ := node.FieldByName("stream")
 	for typ, known := range map[reflect.Type]string{
 		state: `config catalog nodes sources position part clock arrival done lost clocked subscribed dirty serial building
-			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected`,
-		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic",
+			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected scale`,
+		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic whole",
 		stream.Type.Elem(): "frontier waiting closed heard moved merging hold",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
 			clock arrival rejects failures mute targets lookups`,
