@@ -10,7 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
 
-const budget = 1 << 20
+const budget = 256 << 10
 
 func within(bytes int64, fs vfs.FS) core.Options {
 	o := on(fs)
@@ -26,7 +26,7 @@ func (s *server) fails(sql string, code sqlerr.Code, mention string) {
 
 // load is one entry, in the middle of which a query that keeps each key passes the budget.
 func load(from int) string {
-	return fmt.Sprintf("INSERT INTO s SELECT n / 1000, n FROM generate_series(%d, %d) n", from, from+49999)
+	return fmt.Sprintf("INSERT INTO s (t, k) SELECT n / 250, n FROM generate_series(%d, %d) n", from, from+12499)
 }
 
 const statuses = "SELECT name, status, waiting_for FROM freshet.queries"
@@ -39,18 +39,19 @@ func TestPausedQueriesResumeWhereTheyStopped(t *testing.T) {
 		"stream":             {"", "STREAM", "AS SELECT k, count(*) FROM s GROUP BY k"},
 		"event time":         {"WITH (time = 't', time_unit = 's')", "STREAM", "AS CHANGES(SELECT k, count(*) FROM s [RANGE 60 SECONDS] GROUP BY k)"},
 		"slid":               {"WITH (time = 't', time_unit = 's')", "STREAM", "AS SELECT k, count(*) FROM s [RANGE 60 SECONDS SLIDE 2 SECONDS] GROUP BY k"},
+		"selected":           {"", "STREAM", "AS SELECT k, count(*) FROM s WHERE c = 1 GROUP BY k"},
 		"stream, no history": {"", "STREAM", "WITH (retention = '0 bytes') AS SELECT k, count(*) FROM s GROUP BY k"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fs := vfs.NewMem()
 			s, twin := open(t, within(budget, fs)), open(t, core.Options{})
 			both := func(sql string) { s.do(sql); twin.do(sql) }
-			both(fmt.Sprintf(`CREATE STREAM s (t int, k int) %s; CREATE %s keyed %s; CREATE MATERIALIZED VIEW small AS SELECT count(*) FROM s;
+			both(fmt.Sprintf(`CREATE STREAM s (t int, k int, c int DEFAULT 1) %s; CREATE %s keyed %s; CREATE MATERIALIZED VIEW small AS SELECT count(*) FROM s;
 				CREATE MATERIALIZED VIEW reader AS SELECT count(*) AS n, sum(k), sum(count) AS counts FROM keyed`, c.timing, c.kind, c.query))
 			both(load(0))
-			both(load(50000))
+			both(load(12500))
 			s.want("SELECT name, status FROM freshet.queries", "keyed paused\nsmall running\nreader running")
-			s.want("TABLE small", "100000")
+			s.want("TABLE small", "25000")
 			s.fails("TABLE keyed", sqlerr.OutOfMemory, "is paused")
 			resume := fmt.Sprintf("ALTER %s keyed RESUME", c.kind)
 			if c.timing == "" {
@@ -65,7 +66,7 @@ func TestPausedQueriesResumeWhereTheyStopped(t *testing.T) {
 				s.do("CHECKPOINT")
 			}
 			s.do(resume)
-			both(load(100000))
+			both(load(25000))
 			s.want(seen, twin.do(seen))
 			s.close()
 			open(t, on(fs)).want(seen, twin.do(seen))
@@ -83,7 +84,7 @@ func TestAPausedRouterGoesOnWithTheNextEvent(t *testing.T) {
 
 func TestStatementsPastTheBudgetFailAlone(t *testing.T) {
 	s := open(t, core.Options{MaxMemory: budget})
-	s.do("CREATE STREAM s (t int, k int); BEGIN; DECLARE c CURSOR WITH HOLD FOR SUBSCRIBE (SELECT count(DISTINCT k) FROM s) WITH (snapshot = false); COMMIT;" + load(0) + ";" + load(50000))
+	s.do("CREATE STREAM s (t int, k int); BEGIN; DECLARE c CURSOR WITH HOLD FOR SUBSCRIBE (SELECT count(DISTINCT k) FROM s) WITH (snapshot = false); COMMIT;" + load(0) + ";" + load(12500))
 	var err error
 	for i := 0; i < 1000 && err == nil; i++ {
 		_, err = s.try("MOVE 1000 c")
@@ -102,5 +103,5 @@ func TestStatementsPastTheBudgetFailAlone(t *testing.T) {
 		}
 	}
 	// Each has given back what it held.
-	s.want("SELECT count(DISTINCT k % 5000) FROM s; SELECT k FROM s ORDER BY k DESC LIMIT 1; SHOW MATERIALIZED VIEWS", "5000\n99999")
+	s.want("SELECT count(DISTINCT k % 1000) FROM s; SELECT k FROM s ORDER BY k DESC LIMIT 1; SHOW MATERIALIZED VIEWS", "1000\n24999")
 }

@@ -124,6 +124,7 @@ func overBudget(what string, p journal.Pause) *sqlerr.Error {
 // read it wait, as they would for a quiet stream.
 func (s *State) pause(p journal.Pause) {
 	n := s.nodes[p.Query]
+	s.sift()
 	s.refresh(n) // so that it stops at the same time, whoever has read it
 	if s.settle(); n.query.err != nil {
 		return
@@ -134,7 +135,7 @@ func (s *State) pause(p journal.Pause) {
 	q.run, q.due = nil, vec.Never
 	s.reweigh(q)
 	n.endCursors(q.err)
-	awaited := false
+	awaited := len(n.sinks) > 0
 	for _, r := range n.readers {
 		if r.query.out.anonymous() {
 			s.fail(r.query, q.err)
