@@ -62,7 +62,7 @@ function arrange() {
 function figures(item) {
   if (item.kind === "view") return ["keeps nothing"];
   if (item.kind === "table") return [counted(item.rows, "row"), bytes(item.bytes)];
-  const list = [item.closed ? "closed" : rate(item.rate)];
+  const list = [item.closed ? "closed" : item.state === "finished" ? item.state : rate(item.rate)];
   if (item.lag !== null) list.push(`lag ${duration(item.lag)}`);
   if (item.stateBytes !== null) list.push(bytes(item.stateBytes));
   if (item.waiting) list.push(`${amount(item.waiting)} waiting`);
@@ -93,7 +93,7 @@ function paint() {
   for (const { from, to, line } of lines) {
     const [source, target] = [items.get(from), items.get(to)];
     const holding = target?.trouble && target.waitingFor === from;
-    line.setAttribute("class", holding ? "holding" : source?.rate && (target?.rate || target?.kind === "view") ? "flowing" : "");
+    line.setAttribute("class", holding ? "holding" : source?.rate && (target?.rate || target?.kind === "view" || target?.kind === "sink") ? "flowing" : "");
   }
 }
 
