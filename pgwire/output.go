@@ -103,6 +103,7 @@ func (out *output) sendDescription(columns []types.Field, formats []int16) {
 	for i, c := range columns {
 		fields[i] = pgproto3.FieldDescription{
 			Name: []byte(printable(c.Name)), DataTypeOID: c.Type.OID(), DataTypeSize: c.Type.Size(), TypeModifier: c.Type.Modifier(),
+			TableOID: c.Origin.Relation, TableAttributeNumber: c.Origin.Column,
 		}
 		if formats != nil {
 			fields[i].Format = formats[i]

@@ -27,7 +27,7 @@ func (p *Portal) query(ctx context.Context, q *cql.Query) error {
 		}
 		rows, err := p.once(ctx, planned)
 		if err == nil {
-			p.yield("SELECT", fieldsOf(planned.Root.Columns()), rows)
+			p.yield("SELECT", resultOf(planned), rows)
 			return nil
 		}
 		if sqlerr.From(err).Code != sqlerr.SerializationFailure || attempt == replans {

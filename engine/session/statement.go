@@ -223,7 +223,7 @@ func describeQuery(q *cql.Query, o planner.Options) (description, error) {
 	if err != nil {
 		return description{}, err
 	}
-	return description{params: p.Params, columns: fieldsOf(p.Root.Columns())}, nil
+	return description{params: p.Params, columns: resultOf(p)}, nil
 }
 
 func describeWrite(stmt cql.Statement, o planner.Options) (description, error) {
@@ -236,6 +236,15 @@ func describeWrite(stmt cql.Statement, o planner.Options) (description, error) {
 		d.columns = fieldsOf(w.Returning)
 	}
 	return d, nil
+}
+
+// resultOf returns the columns of a one-shot query.
+func resultOf(p *plan.Plan) []types.Field {
+	fields := fieldsOf(p.Root.Columns())
+	for i, origin := range p.Origins {
+		fields[i].Origin = origin
+	}
+	return fields
 }
 
 // fieldsOf never returns nil, which would mean a statement without rows.

@@ -79,8 +79,16 @@ type RowType struct {
 
 // Field is a named and typed part of a row.
 type Field struct {
-	Name string
-	Type Type
+	Name   string
+	Type   Type
+	Origin Origin
+}
+
+// Origin is the relation's column that a result's column shows unchanged: the oid
+// of the one, and the number of the other from 1. It is zero if there is none.
+type Origin struct {
+	Relation uint32
+	Column   uint16
 }
 
 // The types without modifiers.

@@ -53,6 +53,7 @@ type binder struct {
 
 	scans               []placedScan
 	windows, recursions int
+	origins             map[expr.ColumnID]types.Origin
 	// mentioned has the parameters that the text uses.
 	mentioned map[int]bool
 
@@ -77,6 +78,7 @@ func newBinder(o Options) *binder {
 		plan:     &plan.Plan{},
 		resolver: expr.Resolver{Env: o.Env, Params: slices.Clone(o.Params)},
 		refs:     o.Refs,
+		origins:  map[expr.ColumnID]types.Origin{},
 	}
 }
 
@@ -85,7 +87,9 @@ func Query(q *cql.Query, o Options) (p *plan.Plan, err error) {
 	defer catch(&err)
 	b := newBinder(o)
 	if o.Mode == OneShot || o.Mode == View {
-		p = b.finish(b.exactly(b.query(q, nil)))
+		r := b.query(q, nil)
+		p = b.finish(b.exactly(r))
+		p.Origins = each(r.cols, func(c plan.Column) types.Origin { return b.origins[c.ID] })
 	} else {
 		b.plan.Continuous = true
 		b.continuously(func() { p = b.finish(b.root(q)) })

@@ -118,7 +118,11 @@ func (b *binder) tableRef(ref *cql.TableRef, outer *scope) source {
 		return aliased(b.interleaved(r), t, ref.Alias)
 	}
 	object, names := b.lookup(ref.Name, catalog.Select)
-	return b.read(object, names, t, ref.Alias, ref.Pos())
+	src := b.read(object, names, t, ref.Alias, ref.Pos())
+	for i, c := range shown(t.columns) {
+		b.origins[c.ID] = types.Origin{Relation: uint32(object.ID), Column: uint16(i + 1)}
+	}
+	return src
 }
 
 // lookup finds a relation, and the names of those columns that the text may see.

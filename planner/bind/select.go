@@ -58,6 +58,7 @@ func (b *binder) selectFrom(src source, s *cql.Select, q *cql.Query, outer *scop
 	order := sel.orderBy(q, s)
 	on := sel.distinctOn(s, order)
 	r.literals = sel.settleTargets()
+	written := slices.Clone(sel.targets[:sel.width])
 
 	if s.GroupBy != nil || having != nil || len(sel.grouping.calls) > 0 {
 		having = sel.group(&r, having, &havingStage)
@@ -69,6 +70,11 @@ func (b *binder) selectFrom(src source, s *cql.Select, q *cql.Query, outer *scop
 	}
 	b.attach(&r.relation, &sel.list)
 	cols := sel.project(&r)
+	for i, t := range written {
+		if t.expr.Op == expr.OpColumn {
+			b.origins[cols[i].ID] = b.origins[t.expr.Column]
+		}
+	}
 	keys := sortKeys(order, cols)
 	if s.Distinct {
 		b.settle(&r.relation)

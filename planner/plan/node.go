@@ -30,6 +30,8 @@ type Plan struct {
 	TimeType types.Type
 	// Params are the types of $1, $2 and so on.
 	Params []types.Type
+	// Origins has one for each column of a one-shot query.
+	Origins []types.Origin `stored:"-"`
 	// Refs are the relations that the text names, and Notices what its author
 	// should be told.
 	Refs    map[string]catalog.Ref

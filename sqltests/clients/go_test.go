@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,6 +75,31 @@ func TestPgxReadsEveryCatalog(t *testing.T) {
 		}
 		if _, err := pgx.CollectRows(rows, pgx.RowToMap); err != nil || fmt.Sprint(sent) != fmt.Sprint(r.Types) {
 			t.Errorf("%s has the types %v, and pg_attribute says %v: %v", r.Name, sent, r.Types, err)
+		}
+	}
+}
+
+// Tools find a column's key, nullability and comment by the relation that it comes from.
+func TestResultsNameTheirOrigins(t *testing.T) {
+	conn := start(t).connect(t)
+	for query, want := range map[string]string{
+		"SELECT lot AS n, lot + 1, l.sym FROM listings l ORDER BY isin":        "listings.lot - listings.sym",
+		"SELECT v.*, t.vol FROM venues v, (SELECT * FROM totals LIMIT 1) t":    "venues.venue totals.vol",
+		"SELECT sym, max(vol) FROM trades [RANGE 1 MINUTE] GROUP BY sym":       "trades.sym -",
+		"SELECT element_time, vol FROM trades":                                 "- trades.vol",
+		"SELECT sym FROM trades UNION ALL SELECT sym FROM listings ORDER BY 1": "-",
+	} {
+		described, err := conn.Prepare(t.Context(), "", query)
+		must(t, err)
+		var origins []string
+		for _, f := range described.Fields {
+			var origin string
+			must(t, conn.QueryRow(t.Context(), `SELECT coalesce(max(attrelid::regclass || '.' || attname), '-')
+				FROM pg_attribute WHERE attrelid = $1 AND attnum = $2`, f.TableOID, f.TableAttributeNumber).Scan(&origin))
+			origins = append(origins, origin)
+		}
+		if got := strings.Join(origins, " "); got != want {
+			t.Errorf("%s has columns from %s, want %s", query, got, want)
 		}
 	}
 }
