@@ -80,6 +80,8 @@ type Batch struct {
 	Columns []int
 	Offsets []int64
 	Bad     []Bad
+	// Absent, if set, has for each of the stream's columns the Rows that lack it, and take its default.
+	Absent [][]int32
 
 	// Gap, if set, says what was lost before it could be read. It goes to freshet.rejects.
 	Gap string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/connectors"
+	"github.com/freshet-sql/freshet/connectors/file"
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/connectors/generator"
 	"github.com/freshet-sql/freshet/connectors/kafka"
@@ -21,6 +22,7 @@ import (
 
 // consumers are the connectors of sources. The generator is no Consumer.
 var consumers = map[string]func(*option.Set, connectors.Target) connectors.Consumer{
+	"file":      file.NewConsumer,
 	"generator": nil,
 	"kafka":     kafka.NewConsumer,
 	"mqtt":      mqtt.NewConsumer,

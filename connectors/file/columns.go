@@ -66,8 +66,19 @@ func (f *File) place(found []int) {
 	for i, p := range found {
 		if p >= 0 {
 			f.stored[p], f.positions = f.settings.columns[i], append(f.positions, p)
+		} else {
+			f.note("the data has no column %q, which takes its default", f.settings.columns[i].Name)
 		}
 	}
+	for p, field := range f.stored {
+		if !slices.Contains(f.positions, p) {
+			f.note("column %q of the data is left out", field.Name)
+		}
+	}
+}
+
+func (f *File) note(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
 }
 
 // placeColumns finds the given columns by name if the header has them all, or has no
@@ -89,6 +100,9 @@ func (f *File) placeColumns(header []string) error {
 				WithDetail("It has %s.", strings.Join(names, ", ")).
 				WithHint("Use the header's name for every column, or give header => false, skip => %d to take them in order.", f.lineOf(0))
 		}
+	}
+	if header != nil && !f.settings.hasHeader && countFound(found) == 0 {
+		f.note("line %d is taken for a header, though it has none of the columns' names", f.lineOf(0))
 	}
 	for i := range found {
 		found[i] = i

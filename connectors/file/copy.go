@@ -8,6 +8,7 @@ import (
 
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/cql"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 )
 
@@ -33,8 +34,9 @@ func NewCopy(options []cql.Option, columns []types.Field, partial bool, own ...s
 func (c *Copy) Binary() bool { return c.settings.kind != jsonKind || c.settings.encoding != nil }
 
 // Read looks at the start of the data, and returns the columns that it has and their
-// reader. Of o it uses Name, Time, Reject and ReadAhead.
-func (c *Copy) Read(data io.Reader, o format.Options) ([]types.Field, *Reader, error) {
+// reader. Of o it uses Name, Time, Reject and ReadAhead. It tells notify of columns that
+// do not match.
+func (c *Copy) Read(data io.Reader, o format.Options, notify func(...sqlerr.Notice)) ([]types.Field, *Reader, error) {
 	s := c.settings
 	if s.format.Time.Zone != nil {
 		o.Time.Zone = s.format.Time.Zone
@@ -49,6 +51,9 @@ func (c *Copy) Read(data io.Reader, o format.Options) ([]types.Field, *Reader, e
 	f, err := s.open(in)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, note := range f.notes {
+		notify(sqlerr.Notice{Code: sqlerr.SuccessfulCompletion, Message: note})
 	}
 	f.format.ReadAhead, f.format.Reject = o.ReadAhead, o.Reject
 	r, err := f.read(nil, f.format, place{})

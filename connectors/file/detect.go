@@ -22,10 +22,14 @@ import (
 // The values of the option format, other than auto.
 const csvKind, jsonKind, parquetKind = "csv", "json", "parquet"
 
+// linesKind is for a source's query, which is given each line or JSON value as it is.
+const linesKind = "lines"
+
 var (
 	// jsonStart allows for a line or two of something else, which is then a bad row.
-	jsonStart = regexp.MustCompile(`^\s*(?:\[\s*\]\s*$|(?:\[\s*)?\{\s*\}|(?:.*\n){0,2}[\s\x1e]*(?:\[\s*)?\{\s*"[^"]*"\s*:)`)
-	jsonName  = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson)(?:\.gz)?$`)
+	jsonStart  = regexp.MustCompile(`^\s*(?:\[\s*\]\s*$|(?:\[\s*)?\{\s*\}|(?:.*\n){0,2}[\s\x1e]*(?:\[\s*)?\{\s*"[^"]*"\s*:)`)
+	spreadJSON = regexp.MustCompile(`^\s*(?:\[\s*)?\{`)
+	jsonName   = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson)(?:\.gz)?$`)
 
 	otherFormats = []struct{ name, magic, hint string }{
 		{"a zip archive or a workbook", "PK\x03\x04", "Unpack it, or save the sheet as CSV."},

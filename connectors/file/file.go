@@ -26,6 +26,10 @@ type File struct {
 
 	// undecided is set if more of the file could show how it spells dates or numbers.
 	undecided bool
+	// sampled is set if the sample was not the whole file.
+	sampled bool
+	// notes say where its columns and the given ones do not match.
+	notes []string
 }
 
 // Open looks at the start of a file. It skips the options named in own, which are
@@ -70,6 +74,7 @@ func (s *settings) open(in input) (*File, error) {
 		for _, p := range f.positions {
 			f.fields = append(f.fields, f.stored[p])
 		}
+		f.sampled = !sample.whole
 		return f, nil
 	}
 }
@@ -85,7 +90,7 @@ func (f *File) describe(sample sample) (err error) {
 	if f.parquet = kind == parquetKind; f.parquet {
 		return f.describeParquet()
 	}
-	if kind == jsonKind {
+	if kind != csvKind {
 		f.format.Kind = format.JSON
 	}
 	if err := f.trimSample(&sample); err != nil {
@@ -96,8 +101,14 @@ func (f *File) describe(sample sample) (err error) {
 			return err
 		}
 	}
-	if kind == jsonKind {
+	switch kind {
+	case jsonKind:
 		return f.describeJSON(sample)
+	case linesKind:
+		if f.format.Layout, f.format.Unparsed = format.OnLines, true; spreadJSON.Match(sample.text) && format.LayoutOf(sample.text) == format.Spread {
+			f.format.Layout = format.Spread
+		}
+		return nil
 	}
 	return f.describeCSV(sample)
 }

@@ -76,12 +76,10 @@ func (f *File) trimSample(sample *sample) error {
 			text, sample.whole = text[:at[0]], true
 		}
 	}
-	switch {
-	case !sample.whole || f.input.growing && f.format.Kind == format.CSV:
-		if end := bytes.LastIndexAny(text, "\r\n"); end >= 0 || sample.whole {
-			text = text[:end+1]
-		}
-	case s.footer:
+	if end := bytes.LastIndexAny(text, "\r\n") + 1; !sample.whole && end > 0 || sample.whole && f.input.growing && f.format.Kind == format.CSV {
+		text = text[:end]
+	}
+	if sample.whole && s.footer {
 		text = text[:f.lastLine(text)]
 	}
 	sample.text = text
@@ -98,7 +96,7 @@ type footless struct {
 }
 
 func (f *File) withoutFooter(text io.Reader) io.Reader {
-	if f.input.growing || f.format.Kind == format.JSON && !f.input.marked && !f.settings.footer {
+	if f.format.Kind == format.JSON && !f.input.marked && !f.settings.footer {
 		return text
 	}
 	return bufio.NewReaderSize(&footless{file: f, text: text}, 2*maxFooter)
@@ -122,7 +120,7 @@ func (r *footless) Read(p []byte) (n int, _ error) {
 
 // footer returns where what is held back or dropped starts in the end of the text so far.
 func (r *footless) footer(text []byte, startsLine bool) int {
-	f, ended := r.file, errors.Is(r.err, io.EOF)
+	f, ended := r.file, errors.Is(r.err, io.EOF) && !r.file.input.growing
 	end := len(text)
 	if !ended {
 		end = bytes.LastIndexAny(text, "\r\n") + 1

@@ -44,7 +44,7 @@ func (r reading) parse(buf []byte, text string) (types.Value, error) {
 		return types.Null, err
 	}
 	if r.shape != noShape && r.shape.with(shapeOf(plain)) != r.shape {
-		return types.Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "%q is not of type %s, as the first rows of its column are", text, r.typ)
+		return types.Null, sqlerr.New(sqlerr.InvalidTextRepresentation, "%q is not of type %s, as the rest of its column is", text, r.typ)
 	}
 	if r.typ.Base() != types.Timestamp || !namesZone(plain) {
 		return types.ParseIn(buf, r.typ, []byte(plain), r.time)
@@ -66,12 +66,17 @@ func namesZone(text string) bool {
 // infer sets the type to the narrowest that holds the values, and reports whether
 // that is other than text.
 func (r *reading) infer(values []value) bool {
+	last, rewrite := "", r.number
+	if r.order != "" {
+		rewrite = r.date
+	}
 	for _, v := range values {
-		plain, ok := r.number(v.text)
-		if r.order != "" {
-			plain, ok = r.date(v.text)
+		plain, ok := rewrite(v.text)
+		if ok && r.shape.isDate() && differsInDigits(plain, last) {
+			continue
 		}
-		if r.shape = r.shape.with(shapeOf(plain)); !ok || r.shape == textShape {
+		last = plain
+		if r.shape = r.shape.with(shapeOf(plain)); !ok || r.shape == textShape || r.shape.isDate() != (r.order != "") {
 			return false
 		}
 	}
@@ -225,6 +230,8 @@ func (f *File) typeColumns(values [][]value, allQuoted bool) error {
 	guesses := make([]guess, len(f.stored))
 	for _, p := range f.positions {
 		if t := f.stored[p].Type; t == types.Unknown || hasSpellings(t) {
+			// Such a value is an error in a column of numbers, and must not make it text.
+			values[p] = slices.DeleteFunc(values[p], func(v value) bool { return disguised.MatchString(v.text) })
 			guesses[p] = guessColumn(values[p], t, s)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/freshet-sql/freshet/connectors/format"
+	"github.com/freshet-sql/freshet/connectors/format/parquet"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
@@ -84,7 +85,7 @@ func (in *input) sample(size int) (s sample, _ error) {
 			least = 1 // JSON has no header
 		}
 	}
-	if s.whole = errors.Is(err, io.EOF); err != nil && !s.whole && (!in.growing || !bytes.ContainsAny(s.text, "\r\n")) {
+	if s.whole = errors.Is(err, io.EOF); err != nil && !s.whole {
 		return s, err
 	}
 	in.encoding = text.encoding
@@ -211,7 +212,7 @@ func readError(name string, err error) *sqlerr.Error {
 	case failed:
 		return sqlerr.New(sqlerr.IOError, "could not read %s: %v", name, cause(err))
 	case e.Code == sqlerr.InternalError && e.Hint == "":
-		return sqlerr.New(sqlerr.BadCopyFileFormat, "could not read the data: %v", err).WithHint("The file may be damaged, or not yet completely written.")
+		return sqlerr.New(sqlerr.BadCopyFileFormat, "could not read the data: %v", err).WithHint(parquet.DamageHint)
 	default:
 		return e
 	}

@@ -32,7 +32,7 @@ func (f *File) describeCSV(sample sample) error {
 	if err := f.chooseSyntax(sample); err != nil {
 		return err
 	}
-	if last := f.lastLine(sample.text); sample.whole && !f.input.growing && last > 0 && f.isTotals(sample.text[last:]) {
+	if last := f.lastLine(sample.text); sample.whole && last > 0 && f.isTotals(sample.text[last:]) {
 		if !s.lenient {
 			return totalsError(f.lineOf(len(lineBreak.FindAllIndex(sample.text[:last], -1))))
 		}
@@ -214,7 +214,9 @@ func (f *File) findHeader(sample sample, s *settings) (header []string, rows []f
 		countFound(findNames(s.columns, top[at].Fields)) < n && countFound(findNames(s.columns, top[at+1].Fields)) == n {
 		at++
 	}
-	if at == 0 && !s.hasHeader && !isHeader(top, s) {
+	// A lone row with none of the given names is more likely a bad row than a header.
+	lone := len(top) == 1 && sample.whole && !f.input.growing && s.columns != nil && countFound(findNames(s.columns, top[0].Fields)) == 0
+	if at == 0 && !s.hasHeader && (lone || !isHeader(top, s)) {
 		return nil, rows, nil
 	}
 	if rows[at].Broken {

@@ -2,6 +2,7 @@ package file
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/freshet-sql/freshet/connectors/format"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -78,6 +79,22 @@ func (r *Reader) Next() (*vec.Chunk, error) {
 func (r *Reader) place() place {
 	offset, line := r.Position()
 	return place{r.start + offset, line}
+}
+
+// records returns the lines or the JSON values of the last stretch of a linesKind.
+func (r *Reader) records() (records []format.Record) {
+	o, text := &r.file.format, r.decoder.(*format.Decoder).Text()
+	if o.Layout == format.Spread {
+		return format.Objects(text, o.Layout, o.Recode)
+	}
+	n := 0
+	for line := range strings.Lines(string(text)) {
+		if !isBlank(line) {
+			records = append(records, format.Record{Fields: []string{recoded(strings.TrimRight(line, "\r\n"), o.Recode)}, Line: n})
+		}
+		n++
+	}
+	return records
 }
 
 // Close releases the file.

@@ -55,16 +55,16 @@ func parseSettings(options []cql.Option, own []string) (*settings, error) {
 	return s, s.setAll(options, append([]string{"columns"}, optionNames...), own)
 }
 
-// takeSettings takes the options of a table or a source.
-func takeSettings(set *option.Set) *settings {
+// takeSettings takes some options of a table or a source.
+func takeSettings(set *option.Set, names ...string) *settings {
 	var options []cql.Option
-	for _, name := range optionNames {
+	for _, name := range names {
 		if o, ok := set.Take(name); ok {
 			options = append(options, o)
 		}
 	}
 	s := newSettings(" = ")
-	set.Fail(s.setAll(options, optionNames, nil))
+	set.Fail(s.setAll(options, names, nil))
 	return s
 }
 

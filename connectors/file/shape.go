@@ -99,6 +99,19 @@ func numberShape(text string) shape {
 	return floatShape
 }
 
+// differsInDigits reports whether two texts are the same but for the values of their digits.
+func differsInDigits(a, b string) bool {
+	for i := 0; i < len(a) && len(a) == len(b); i++ {
+		if a[i] != b[i] && (a[i]-'0' > 9 || b[i]-'0' > 9) {
+			return false
+		}
+	}
+	return len(a) == len(b)
+}
+
+// disguised matches a spreadsheet's errors, and an accountant's negative amounts.
+var disguised = regexp.MustCompile(`^(?:#(?:DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)|\([\d.,]*\d[.,]\d+\)|[\d.,]*\d[.,]\d+-)$`)
+
 // looksTyped reports whether a field is something other than text, in some spelling.
 func looksTyped(field string) bool {
 	field = strings.TrimSpace(field)

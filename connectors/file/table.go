@@ -20,7 +20,7 @@ type table struct {
 // may be read.
 func NewTable(s *option.Set, resolve func(string) (string, error)) connectors.Table {
 	path, _ := s.Need("path", "sensors.csv")
-	return &table{path: path.Value, resolve: resolve, settings: takeSettings(s)}
+	return &table{path: path.Value, resolve: resolve, settings: takeSettings(s, optionNames...)}
 }
 
 func (t *table) open(columns []types.Field) (*File, error) {

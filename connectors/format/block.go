@@ -104,6 +104,9 @@ func (b *block) parse() {
 		b.done <- struct{}{}
 	}()
 	switch {
+	case b.o.Unparsed:
+		b.clear(0)
+		b.extra = b.countLines(0, len(b.data))
 	case b.kind == JSON:
 		b.clear(0)
 		b.parseObjects()

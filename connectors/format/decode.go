@@ -82,6 +82,9 @@ func (d *Decoder) Next() (*vec.Chunk, error) {
 // In the binary format it is the row's number.
 func (d *Decoder) Line(i int) int64 { return d.linesBefore + int64(d.current.lineOf(d.lo+i)) + 1 }
 
+// Text returns the input of the block that the last chunk came from.
+func (d *Decoder) Text() []byte { return d.current.data }
+
 // Position returns the bytes of input and the lines up to the end of the block that the
 // last chunk came from.
 func (d *Decoder) Position() (offset, line int64) {

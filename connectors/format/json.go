@@ -179,7 +179,7 @@ func (b *block) parseMembers(data []byte, at int) (int, fault) {
 		}
 		at = valueEnd(data, start)
 		if err := b.storeMember(c, data[start:at]); err != nil {
-			return 0, fault{err: err, column: c, value: data[start:at]}
+			return 0, fault{err: err, column: c, value: bytes.Trim(data[start:at], `"`)}
 		}
 	}
 }

@@ -68,6 +68,8 @@ type Options struct {
 	// Stretches has Next deliver each block whole, even one with no rows, so that
 	// Position is always where the rows end.
 	Stretches bool
+	// Unparsed, with Stretches, only cuts the input: see Text.
+	Unparsed bool
 	// ReadAhead fills several buffers before delivering the first, and parses
 	// them in parallel. It does not suit a slow feed.
 	ReadAhead bool

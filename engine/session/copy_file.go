@@ -4,13 +4,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/freshet-sql/freshet/connectors/file"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/expr"
-	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner"
@@ -62,7 +59,7 @@ func (c *copyIn) openRows(r io.Reader) (*fileRows, error) {
 	if _, isFile := r.(*os.File); !isFile {
 		r = rows.data
 	}
-	fields, reader, err := c.file.Read(r, c.options)
+	fields, reader, err := c.file.Read(r, c.options, c.portal.session.notify)
 	if err != nil {
 		return nil, rows.data.blame(err)
 	}
@@ -79,21 +76,13 @@ func (c *copyIn) openRows(r io.Reader) (*fileRows, error) {
 
 // narrow leaves all columns but some to their defaults.
 func (c *copyIn) narrow(fields []types.Field) (err error) {
-	var kept []cql.Ident
-	var lacking []string
-	for _, f := range c.fields {
-		if slices.Contains(fields, f) {
-			kept = append(kept, cql.Ident{Name: f.Name})
-		} else {
-			lacking = append(lacking, cql.QuoteIdent(f.Name))
-		}
-	}
-	if lacking == nil {
+	if len(fields) == len(c.fields) {
 		return nil
 	}
-	c.portal.session.notify(sqlerr.Notice{
-		Code: sqlerr.SuccessfulCompletion, Message: "columns that the data lacks take their defaults: " + strings.Join(lacking, ", "),
-	})
+	kept := make([]cql.Ident, len(fields))
+	for i, f := range fields {
+		kept[i].Name = f.Name
+	}
 	c.loader, err = newLoader(c.target, kept, c.portal.planning())
 	return err
 }

@@ -15,6 +15,9 @@ import (
 // Magic starts and ends a Parquet file.
 const Magic = "PAR1"
 
+// DamageHint is the hint of an error in the structure of a file.
+const DamageHint = "The file may be damaged, or not yet completely written."
+
 // File is a Parquet file whose footer has been read.
 type File struct {
 	file   *pq.File
@@ -23,8 +26,7 @@ type File struct {
 }
 
 func damaged(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(sqlerr.BadCopyFileFormat, "invalid Parquet data: "+format, args...).
-		WithHint("The file may be damaged, or not yet completely written.")
+	return sqlerr.New(sqlerr.BadCopyFileFormat, "invalid Parquet data: "+format, args...).WithHint(DamageHint)
 }
 
 // must passes an error on to the guard of Open or Next.

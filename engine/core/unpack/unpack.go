@@ -97,7 +97,7 @@ func (u *Unpacker) decode(messages []connectors.Message, o planner.Options, to R
 			u.good, u.ends = append(u.good, i), append(u.ends, u.ends[len(u.good)]+n)
 		}
 	}
-	rows, err := u.withDefaults(u.decoder.Rows(), o)
+	rows, err := u.withDefaults(u.decoder.Rows(), u.decoder.Absent, o)
 	if err != nil {
 		return err
 	}
@@ -108,10 +108,10 @@ func (u *Unpacker) decode(messages []connectors.Message, o planner.Options, to R
 	return nil
 }
 
-// withDefaults fills in the members that the decoder's objects lacked.
-func (u *Unpacker) withDefaults(rows *vec.Chunk, o planner.Options) (*vec.Chunk, error) {
+// withDefaults fills in the members that JSON objects lacked.
+func (u *Unpacker) withDefaults(rows *vec.Chunk, absentFrom func(column int) []int32, o planner.Options) (*vec.Chunk, error) {
 	for j, column := range u.stream.Columns {
-		absent := u.decoder.Absent(j)
+		absent := absentFrom(j)
 		if column.Default == nil || len(absent) == 0 {
 			continue
 		}
@@ -158,6 +158,11 @@ func (u *Unpacker) decoded(b *connectors.Batch, o planner.Options, to Receiver) 
 			} else if rows.Cols[j], err = u.defaults(column, rows.N, o); err != nil {
 				return err
 			}
+		}
+	}
+	if b.Absent != nil {
+		if rows, err = u.withDefaults(rows, func(j int) []int32 { return b.Absent[j] }, o); err != nil {
+			return err
 		}
 	}
 	sift(0, rows.N, func(lo, hi int) error {
