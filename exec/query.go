@@ -79,6 +79,9 @@ func (q *Query) Inputs() []Input {
 	return inputs
 }
 
+// Columns returns those of an input that the query reads. Push looks at no other.
+func (q *Query) Columns(input int) []int { return q.sources[input].columns }
+
 // Origins returns the origins of the query's result.
 func (q *Query) Origins() []catalog.ID { return q.origins }
 

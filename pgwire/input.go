@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -40,11 +41,13 @@ type input struct {
 	r      *bufio.Reader
 	body   []byte
 
-	// While watching, r belongs to the timer's goroutine.
-	watching bool
-	timer    *time.Timer
-	watched  chan struct{}
-	gone     func()
+	// The timer is left to run from one statement to the next, since setting it wakes
+	// a thread. If it finds one running, r belongs to its goroutine until watched.
+	state   atomic.Int32
+	armed   atomic.Bool
+	timer   *time.Timer
+	watched chan struct{}
+	gone    func()
 }
 
 func newInput(life context.Context, socket net.Conn, gone func()) *input {
@@ -116,15 +119,26 @@ func (in *input) arrived(kind byte) bool {
 // watch has gone called if the client hangs up before unwatch. A statement that
 // waits for rows writes nothing, so nothing else would notice.
 func (in *input) watch() {
-	in.watching = true
-	if in.timer == nil {
+	switch in.state.CompareAndSwap(unwatched, watchable); {
+	case in.armed.Swap(true):
+	case in.timer == nil:
 		in.timer = time.AfterFunc(watchDelay, in.readAhead)
-	} else {
+	default:
 		in.timer.Reset(watchDelay)
 	}
 }
 
+// The states of an input.
+const (
+	unwatched = iota
+	watchable
+	readingAhead
+)
+
 func (in *input) readAhead() {
+	if in.armed.Store(false); !in.state.CompareAndSwap(watchable, readingAhead) {
+		return
+	}
 	var err error
 	for err == nil {
 		_, err = in.r.Peek(in.r.Buffered() + 1)
@@ -136,12 +150,11 @@ func (in *input) readAhead() {
 }
 
 func (in *input) unwatch() {
-	if in.watching && !in.timer.Stop() {
+	if in.state.Swap(unwatched) == readingAhead {
 		in.setDeadline(longAgo)
 		<-in.watched
 		in.setDeadline(time.Time{})
 	}
-	in.watching = false
 }
 
 // drain reads and drops input for a moment. Closing a socket with unread input

@@ -74,6 +74,8 @@ type Core struct {
 	// These follow the state, for those who do not hold the lock.
 	catalog atomic.Pointer[catalog.Catalog]
 	clock   atomic.Int64
+	// still is set while a long entry has the lock.
+	still atomic.Pointer[still]
 
 	// ddl is held through a whole DDL statement, backfill included, so that the
 	// catalog it was checked against stays. It comes before mu.

@@ -158,6 +158,10 @@ func (t *Txn) sequence(fill func(*journal.Entry) error) error {
 	}
 	var owed, lag int64
 	err := c.peek(func() error {
+		if t.long() {
+			c.still.Store(&still{c.state.Still(), c.owed})
+			defer c.still.Store(nil)
+		}
 		e, before := c.stamp(), c.state.Position()
 		e.Done = t.labels
 		err := fill(e)

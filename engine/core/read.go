@@ -24,10 +24,33 @@ func (s *Snapshot) Notices() []sqlerr.Notice { return s.notices }
 // Close lets go of the pinned rows.
 func (s *Snapshot) Close() { s.Pins = nil }
 
+// still is what readers are shown, so that they need not wait, while a long entry is
+// applied. owed is as in Core.
+type still struct {
+	*flow.Still
+	owed int64
+}
+
+// long reports whether the transaction's entry will take milliseconds to apply.
+func (t *Txn) long() bool {
+	const fewBatches = 16
+	return len(t.events) > fewBatches || slices.ContainsFunc(t.events, func(e *events) bool { return e.staged != nil })
+}
+
 // Read pins what a plan scans. Tables show the transaction's own changes.
 func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
 	c, scanned := t.core, flow.Scanned(p)
 	s := &Snapshot{core: c}
+	if still := c.still.Load(); still != nil && !t.Dirty() {
+		if s.Pins = still.Pin(p, scanned); s.Pins != nil {
+			for _, o := range scanned {
+				if _, ok := t.seen[o.ID]; !ok && o.Kind == catalog.Table {
+					t.seen[o.ID] = still.Version(o.ID)
+				}
+			}
+			return s, c.log.Sync(still.owed)
+		}
+	}
 	var cat *catalog.Catalog
 	var drafted []catalog.ID // tables whose pinned rows already show the transaction's changes
 	err := c.locked(func() (err error) {

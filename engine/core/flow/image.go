@@ -111,11 +111,7 @@ func (m *Image) node(n *node) *NodeImage {
 		m.Files = append(m.Files, files...)
 	}
 	if n.rows != nil {
-		columns := make([]int, len(n.object.Columns))
-		for i := range columns {
-			columns[i] = i
-		}
-		saved.pinned = n.rows.Pin().Reader(columns)
+		saved.pinned = n.rows.Pin().Reader(allColumns(n.object))
 	}
 	if st := n.stream; st != nil {
 		saved.Stream = &StreamImage{Frontier: st.frontier, Closed: st.closed, Heard: st.heard, Moved: st.moved}

@@ -78,6 +78,7 @@ func (s *State) Pin(p *plan.Plan) (*Pins, error) {
 		if n.query != nil && n.query.err != nil {
 			return nil, n.query.err
 		}
+		n.read = true
 		pin := &pinned{progress: kept(s.progress(n))}
 		pin.narrow(p, n.object.ID)
 		switch {

@@ -30,6 +30,7 @@ type sieve struct {
 	named         int // how many members are not subscriptions
 
 	holding     bool
+	columns     []int // the only ones of held that have values
 	held, given *vec.Batch
 	found       route.Found
 	instants    windows.Instants
@@ -61,7 +62,11 @@ func (s *State) unsifted(n *node, b *vec.Batch) []reader {
 		v.holding, s.holding = true, append(s.holding, v)
 	}
 	if b != nil {
-		v.held.AppendChanges(b, 0, b.N)
+		for _, k := range v.columns {
+			v.held.Cols[k].AppendRange(b.Cols[k], 0, b.N)
+		}
+		v.held.N += b.N
+		v.held.AppendMarks(b, 0, b.N)
 	}
 	return v.others
 }
@@ -71,7 +76,7 @@ func (s *State) newSieve(n *node) *sieve {
 	v := &sieve{stream: n, wiring: s.wiring, indexes: map[int]*route.Index{}, held: vec.NewBatch(ts), given: vec.NewBatch(ts)}
 	for _, r := range n.readers {
 		q := r.query
-		if q.member = nil; q.selection == nil || q.build != nil || !apart(q) {
+		if q.member = nil; q.selection == nil || q.build != nil || q.err != nil || !apart(q) {
 			v.others = append(v.others, r)
 			continue
 		}
@@ -82,10 +87,13 @@ func (s *State) newSieve(n *node) *sieve {
 		for _, value := range q.selection.Values {
 			v.indexes[column].Add(len(v.members), value)
 		}
+		v.columns = append(v.columns, q.run.Columns(r.input)...)
 		if q.member, v.members = v, append(v.members, r); !q.out.anonymous() {
 			v.named++
 		}
 	}
+	slices.Sort(v.columns)
+	v.columns = slices.Compact(v.columns)
 	v.heeds = slices.Repeat([]int64{vec.Dawn}, len(v.members))
 	v.alarms = slices.Clone(v.heeds)
 	for i, r := range v.members {
@@ -170,7 +178,11 @@ func (s *State) wake(v *sieve) {
 			var rows []int32
 			r.query.run.Merge(r.query.out.unwatched())
 			rows, v.heeds[i] = r.query.run.Heed(&v.instants, v.found.Rows[i], &v.heeded)
-			v.given.Select(v.held, rows)
+			for _, k := range r.query.run.Columns(r.input) {
+				v.given.Cols[k].Gather(v.held.Cols[k], rows)
+			}
+			v.given.N = len(rows)
+			v.given.SelectMarks(v.held, rows)
 			s.push(r, v.given)
 		} else {
 			s.mark(r.query)

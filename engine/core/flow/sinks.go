@@ -165,12 +165,8 @@ func (s *State) Backlog(id catalog.ID) Backlog {
 	}
 	s.settle()
 	h, p := n.history, s.sinkProgress(n)
-	columns := make([]int, len(n.object.Columns))
-	for i := range columns {
-		columns[i] = i
-	}
 	return Backlog{
-		Rows: h.Pin(), Columns: columns, Next: h.First(), End: h.Next(), Mark: n.outbox.mark,
+		Rows: h.Pin(), Columns: allColumns(n.object), Next: h.First(), End: h.Next(), Mark: n.outbox.mark,
 		Time: p.Time, Closed: p.Closed, Clock: s.clock, Position: s.position, Ready: n.outbox.ready,
 	}
 }

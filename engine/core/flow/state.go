@@ -102,6 +102,7 @@ type node struct {
 	grown   bool
 	// whole is set while a history is rebuilt for a paused stream, whatever its retention.
 	whole   bool
+	read    bool // a plan has pinned it
 	traffic Traffic
 }
 
