@@ -70,6 +70,10 @@ served: build ## Measure a server over the wire (ROWS, WORKLOADS, PARTS; POSTGRE
 caches: ## Compare joins with a cache, warm and cold, to a table and to a round trip for each event
 	go test -tags bench ./bench/caches -bench . -benchtime 1x
 
+.PHONY: nats
+nats: build ## Compare a NATS source of JSON events with a bare consumer
+	go run ./bench/nats
+
 durable: build ## Measure durable COPY and restarts (ROWS)
 	go run ./bench/durable -rows $(ROWS)
 

@@ -203,6 +203,13 @@ func (c *consumer) Consume(ctx context.Context, from map[string]connectors.Posit
 			return failure(err)
 		}
 		fill(&b, taken)
+		select {
+		case <-subscribed:
+			if len(taken) == 0 {
+				b.State, b.Lag = connectors.AtEnd, 0
+			}
+		default:
+		}
 	}
 }
 
@@ -211,9 +218,6 @@ func (c *consumer) Consume(ctx context.Context, from map[string]connectors.Posit
 func fill(b *connectors.Batch, taken []paho.Message) {
 	clear(b.Messages)
 	b.Messages, b.Gap, b.State, b.Lag = b.Messages[:0], "", connectors.Behind, connectors.UnknownLag
-	if len(taken) == 0 {
-		b.State, b.Lag = connectors.AtEnd, 0
-	}
 	now := time.Now().UnixNano()
 	for _, m := range taken {
 		if !m.Retained() {
