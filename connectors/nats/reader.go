@@ -31,8 +31,12 @@ type reader struct {
 
 func (r *reader) run(ctx context.Context, conn *nats.Conn, to connectors.Feed) error {
 	// A request for fewer bytes than the next message has would never be met.
-	pulling, err := r.consumer.Consume(func(m jetstream.Msg) { r.inbox.Put(m, len(m.Data())) },
-		jetstream.PullMaxBytes(max(prefetch, 2*int(conn.MaxPayload()))),
+	bytes := max(prefetch, 2*int(conn.MaxPayload()))
+	var ahead jetstream.PullConsumeOpt = jetstream.PullMaxBytes(bytes)
+	if most := r.consumer.CachedInfo().Config.MaxRequestBatch; most > 0 { // the server sets it, if it has a limit
+		ahead = jetstream.PullMaxMessagesWithBytesLimit(most, bytes)
+	}
+	pulling, err := r.consumer.Consume(func(m jetstream.Msg) { r.inbox.Put(m, len(m.Data())) }, ahead,
 		jetstream.ConsumeErrHandler(func(_ jetstream.ConsumeContext, err error) { r.inbox.Fail(err) }))
 	if err != nil {
 		return err

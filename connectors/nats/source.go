@@ -108,6 +108,9 @@ func (c *consumer) find(ctx context.Context, js jetstream.JetStream, name string
 func (c *consumer) open(ctx context.Context, stream jetstream.Stream, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
 	config.Description, config.AckPolicy = "Freshet source", jetstream.AckNonePolicy
 	config.MemoryStorage, config.Replicas, config.InactiveThreshold = true, 1, 30*time.Second
+	if limit := stream.CachedInfo().Config.ConsumerLimits.InactiveThreshold; limit > 0 {
+		config.InactiveThreshold = min(config.InactiveThreshold, limit)
+	}
 	if len(c.subjects) == 1 {
 		config.FilterSubject = c.subjects[0]
 	} else {

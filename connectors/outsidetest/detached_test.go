@@ -42,3 +42,10 @@ func TestDetachedSinks(t *testing.T) {
 		t.Error("a detached sink made its folder")
 	}
 }
+
+func TestDetachedSources(t *testing.T) {
+	report, err := sqltests.Run(t.Context(), "testdata/sources.slt", sqltests.Options{Init: "testdata/sources.sql"})
+	if err != nil || len(report.Failures) > 0 || report.Passed == 0 {
+		t.Errorf("%v %+v", err, report)
+	}
+}

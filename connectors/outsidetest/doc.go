@@ -1,3 +1,3 @@
-// Package outsidetest has only tests, which run outside tables, caches and sinks
+// Package outsidetest has only tests, which run outside tables, caches, sources and sinks
 // against real servers.
 package outsidetest

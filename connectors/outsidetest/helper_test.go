@@ -20,6 +20,9 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(victimVariable); dir != "" {
 		log.Fatal(beVictim(dir))
 	}
+	if dir := os.Getenv(readerVariable); dir != "" {
+		log.Fatal(beReader(dir))
+	}
 	goleak.VerifyTestMain(m)
 }
 

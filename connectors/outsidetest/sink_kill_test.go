@@ -22,7 +22,7 @@ import (
 	"github.com/freshet-sql/freshet/engine"
 )
 
-var kills = flag.Int("kills", 4, "how often to kill the engine under its sinks")
+var kills = flag.Int("kills", 4, "how often to kill the engine under its sinks and sources")
 
 // victimVariable makes the test's program an engine that is there to be killed.
 const victimVariable = "FRESHET_BE_VICTIM"
