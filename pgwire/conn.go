@@ -83,6 +83,7 @@ func (c *conn) serve() {
 		}
 		_ = c.socket.SetWriteDeadline(time.Now().Add(farewell)) // On a closed socket the write fails too.
 		c.out.sendError("FATAL", fatal, "")
+		c.in.skipRefused()
 		if tcp, ok := c.socket.(*net.TCPConn); ok && tcp.CloseWrite() == nil {
 			c.in.drain()
 		}

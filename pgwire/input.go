@@ -40,6 +40,8 @@ type input struct {
 	life   context.Context
 	r      *bufio.Reader
 	body   []byte
+	// refused is the size of a message that was too large to read.
+	refused int
 
 	// The timer is left to run from one statement to the next, since setting it wakes
 	// a thread. If it finds one running, r belongs to its goroutine until watched.
@@ -78,6 +80,7 @@ func (in *input) next() (kind byte, body []byte, err error) {
 	}
 	_, _ = in.r.Discard(headerSize) // They are buffered.
 	if size > maxMessage {
+		in.refused = size
 		return 0, nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a message of %d bytes exceeds the limit of %d MiB", size, maxMessage>>20).
 			WithHint("Send the data in smaller statements, or with COPY.")
 	}
@@ -154,6 +157,15 @@ func (in *input) unwatch() {
 		in.setDeadline(longAgo)
 		<-in.watched
 		in.setDeadline(time.Time{})
+	}
+}
+
+// skipRefused drops a message that was too large, for as long as it keeps coming. A client
+// that finds the connection closed while it writes never looks for the error.
+func (in *input) skipRefused() {
+	for err := error(nil); in.refused > 0 && err == nil; in.refused -= keptBuffer {
+		in.setDeadline(time.Now().Add(farewell))
+		_, err = in.r.Discard(min(in.refused, keptBuffer))
 	}
 }
 

@@ -40,15 +40,16 @@ func ownerOf(o *catalog.Object) types.Value {
 // accessLetters stand for the privileges in an access list, in the order of their bits.
 const accessLetters = "arwdDC"
 
-// accessList returns a relation's relacl, which is null while nothing is granted on it.
-func (l *Listing) accessList(o *catalog.Object) types.Value {
+// accessList returns who may do what to a relation or to the schema, given the letters
+// of its owner. It is null while nothing is granted.
+func (l *Listing) accessList(on catalog.ID, owner catalog.RoleID, letters string) types.Value {
 	roles := l.cat.Roles()
-	grants := roles.GrantsOn(o.ID)
+	grants := roles.GrantsOn(on)
 	if len(grants) == 0 {
 		return types.Null
 	}
-	grantor := cql.QuoteIdent(roles.ByID(o.OwnerID()).Name)
-	list := types.AppendArray(nil, types.Text, text(grantor+"=arwdDxt/"+grantor))
+	grantor := cql.QuoteIdent(roles.ByID(owner).Name)
+	list := types.AppendArray(nil, types.Text, text(grantor+"="+letters+"/"+grantor))
 	for _, g := range grants {
 		item := "="
 		if to := roles.ByID(g.To); to != nil {
@@ -59,7 +60,7 @@ func (l *Listing) accessList(o *catalog.Object) types.Value {
 				item += string(letter)
 			}
 		}
-		if g.To != o.OwnerID() {
+		if g.To != owner {
 			list = types.AppendArray(list, types.Text, text(item+"/"+grantor))
 		}
 	}

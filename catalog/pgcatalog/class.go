@@ -26,7 +26,7 @@ func (l *Listing) classRows(add func(row)) {
 		kind := relationKind(o)
 		r := class(o, int64(o.ID), o.Name, kind, len(o.Columns))
 		r["relam"], r["relhasrules"] = num(pick(kind == "r", heapOID, 0)), flag(kind == "v")
-		r["relacl"] = l.accessList(o)
+		r["relacl"] = l.accessList(o.ID, o.OwnerID(), "arwdDxt")
 		r["relhasindex"], r["relchecks"] = flag(len(o.Uniques) > 0), num(len(o.Checks))
 		// The options of anything else may hold another system's password.
 		if o.Kind == catalog.Stream || o.Query != nil {

@@ -59,9 +59,13 @@ func nameOf(list []named, oid int64) (string, bool) {
 	return "", false
 }
 
-func (*Listing) namespaceRows(add func(row)) {
+func (l *Listing) namespaceRows(add func(row)) {
 	for _, n := range namespaces {
-		add(row{"oid": num(n.oid), "nspname": text(n.name), "nspowner": owner})
+		r := row{"oid": num(n.oid), "nspname": text(n.name), "nspowner": owner}
+		if n.name == catalog.Public {
+			r["nspacl"] = l.accessList(catalog.OnSchema, catalog.Admin, "UC")
+		}
+		add(r)
 	}
 }
 
