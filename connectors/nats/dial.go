@@ -2,6 +2,7 @@
 package nats
 
 import (
+	"context"
 	"errors"
 	"net/url"
 	"slices"
@@ -87,6 +88,9 @@ func failure(err error) error {
 	case errors.Is(err, nats.ErrAuthorization):
 		return sqlerr.New(sqlerr.InvalidAuthorization, "NATS refused the sign-in: %v", err).
 			WithHint("Check the options user and password, token, or credentials.")
+	case errors.Is(err, context.DeadlineExceeded):
+		return sqlerr.New(sqlerr.ConnectionFailure, "NATS did not answer in time").
+			WithHint("It does not answer a request that the user has no permission for. If it is only slow, raise the option timeout.")
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled):
 		return sqlerr.New(sqlerr.UnableToConnect, "JetStream does not answer: %v", err).WithHint("Start nats-server with --jetstream.")
 	}

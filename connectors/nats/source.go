@@ -68,19 +68,43 @@ func (c *consumer) connect(ctx context.Context) (jetstream.JetStream, error) {
 	}
 }
 
+// storing returns the names of the streams that listen to a subject, or to a part of it.
+func storing(ctx context.Context, js jetstream.JetStream, subject string) (names []string, _ error) {
+	lister := js.StreamNames(ctx, jetstream.WithStreamListSubject(subject))
+	for name := range lister.Name() {
+		names = append(names, name)
+	}
+	return names, lister.Err()
+}
+
+// checkSubjects fails for a subject that a stream can never have. The server takes any.
+func (c *consumer) checkSubjects(ctx context.Context, js jetstream.JetStream, stream jetstream.StreamConfig) error {
+	if stream.Mirror != nil || len(stream.Sources) > 0 || stream.SubjectTransform != nil {
+		return nil
+	}
+	for _, subject := range c.subjects {
+		names, err := storing(ctx, js, subject)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(names, stream.Name) {
+			return sqlerr.New(sqlerr.UndefinedObject, "JetStream stream %q does not store subject %q", stream.Name, subject).
+				WithHint("Its subjects are %s.", strings.Join(stream.Subjects, ", "))
+		}
+	}
+	return nil
+}
+
 // find returns the stream that has a name, or else the one that stores the subjects.
 func (c *consumer) find(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
 	if name == "" {
 		var names []string
 		for _, subject := range c.subjects {
-			lister, before := js.StreamNames(ctx, jetstream.WithStreamListSubject(subject)), len(names)
-			for name := range lister.Name() {
-				names = append(names, name)
-			}
-			if err := lister.Err(); err != nil {
+			found, err := storing(ctx, js, subject)
+			if err != nil {
 				return nil, err
 			}
-			if len(names) == before {
+			if names = append(names, found...); len(found) == 0 {
 				return nil, sqlerr.New(sqlerr.UndefinedObject, "no JetStream stream stores subject %q", subject).
 					WithHint("Create one first: nats stream add NAME --subjects '%s'.", subject)
 			}
@@ -144,6 +168,9 @@ func (c *consumer) Start(ctx context.Context) (map[string]connectors.Position, e
 	}
 	defer js.Conn().Close()
 	stream, err := c.find(ctx, js, c.stream)
+	if err == nil && c.stream != "" {
+		err = c.checkSubjects(ctx, js, stream.CachedInfo().Config)
+	}
 	if err != nil {
 		return nil, failure(err)
 	}

@@ -73,6 +73,7 @@ func TestNATSSource(t *testing.T) {
 	d.fails(create+"subject = 'jobs')", "0A000", "limits retention")
 	d.fails(create+"subject = 'nowhere')", "42704", "nats stream add")
 	d.fails(create+"stream = 'NONE')", "42704", "NONE")
+	d.fails(create+"stream = 'EVENTS', subject = 'evnets')", "42704", "events, other.>")
 	d.fails(create+"subject = '*')", "22023", "EVENTS, JOBS")
 	d.fails(strings.Replace(create, testserver.User+":", "nobody:", 1)+"subject = 'events')", "28000", "sign-in")
 	b.crash()
