@@ -26,6 +26,9 @@ const (
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("failed")
 
+// errStopping is a failure of its own, which the signal that asked to stop does not explain.
+var errStopping = errors.New("could not stop cleanly, so the next start recovers from the log")
+
 func main() { os.Exit(execute()) }
 
 func execute() int {
@@ -38,7 +41,7 @@ func execute() int {
 	switch {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !errors.Is(err, errStopping):
 		return statusInterrupted
 	case located:
 		fmt.Fprintln(os.Stderr, err)

@@ -130,7 +130,11 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
+	defer func() {
+		if failure := engine.Close(); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%w: %w", errStopping, failure))
+		}
+	}()
 	if err := guard.setPassword(ctx, engine, log); err != nil {
 		return err
 	}
