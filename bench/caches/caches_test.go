@@ -79,13 +79,13 @@ func BenchmarkWarm(b *testing.B) {
 	cache := redisHashes(b).cache()
 	fmt.Printf("%-44s %10s %10s %7s\n", "Events per CPU second", "warm cache", "table", "ratio")
 	for _, keys := range []int64{1000, cards} {
-		events := drawn(1_000_000, keys)
+		events := drawn(5_000_000, keys)
 		cached, local := open(b, cache), open(b, "CREATE TABLE"+columns+"; INSERT INTO cards"+rows)
 		cached.feed(events)
 		rate := func(j *join) func() float64 {
 			return func() float64 { return perSecond(len(events), cpuTime, func() { j.feed(events) }) }
 		}
-		compare(fmt.Sprintf("1,000,000 events of %d keys", keys), rate(cached), rate(local))
+		compare(fmt.Sprintf("5,000,000 events of %d keys", keys), rate(cached), rate(local))
 		cached.close()
 		local.close()
 	}

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"time"
@@ -96,7 +96,7 @@ func run(ctx context.Context, source script.Source, o script.Options) (err error
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
+	defer func() { err = cmp.Or(err, engine.Close()) }()
 	runner := script.New(engine, source, o)
 	defer runner.Close()
 	if err := runner.Run(ctx); err != nil {

@@ -88,7 +88,7 @@ func (c *Cache) Find(keys *vec.Chunk, lookups int, now int64) *Batch {
 		}
 	}
 	if !b.Complete() {
-		b.keys = picked(keys, b.missing)
+		b.keys, b.rows = picked(keys, b.missing), b.rows.Clone() // to write to what is shared would copy it all
 	}
 	c.lookups.Add(int64(lookups))
 	c.misses.Add(int64(len(b.missing)))

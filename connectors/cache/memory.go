@@ -58,8 +58,9 @@ func (m *memory) exit(t ticket) {
 	m.exited = append(m.exited, t)
 }
 
-// find appends a row to answers for each key, and returns the places of those that it
-// has none for, whose rows are null.
+// find gives answers a row for each key, and returns the places of those that it has
+// none for, whose rows are null. Long values are shared, and stay good since m.answers
+// is never reset.
 func (m *memory) find(keys, answers *vec.Chunk, now int64) (missing []int32) {
 	m.note(keys)
 	m.mu.Lock()
@@ -70,7 +71,7 @@ func (m *memory) find(keys, answers *vec.Chunk, now int64) (missing []int32) {
 			m.slots[i], missing = -1, append(missing, int32(i))
 		}
 	}
-	answers.AppendRows(m.answers, m.slots)
+	answers.Gather(m.answers, m.slots)
 	return missing
 }
 

@@ -105,29 +105,38 @@ type outcome struct {
 
 func (k *sink) Write(ctx context.Context, b connectors.Delivery) (connectors.Progress, error) {
 	k.taken.Forget(b.Next)
-	outcomes := make(chan outcome, b.End-b.Next)
-	var refused error
-	err := connectors.Within(ctx, k.cluster.timeout, func(ctx context.Context) error {
-		err := b.Each(func(number int64, rows *vec.Batch, i int) error {
-			if !k.taken[number] {
-				k.client.Produce(context.WithoutCancel(ctx), k.record(number, rows, i), func(_ *kgo.Record, err error) { outcomes <- outcome{number, err} })
-			}
-			return nil
-		})
-		// The client tries a record for ever once it may have arrived, but Flush heeds ctx.
-		return failure(cmp.Or(err, k.client.Flush(ctx)))
+	outcomes, sent := make(chan outcome, b.End-b.Next), 0
+	err := b.Each(func(number int64, rows *vec.Batch, i int) error {
+		if !k.taken[number] {
+			sent++
+			k.client.Produce(ctx, k.record(number, rows, i), func(_ *kgo.Record, err error) { outcomes <- outcome{number, err} })
+		}
+		return nil
 	})
-	for len(outcomes) > 0 {
+	if err == nil {
+		err = connectors.Within(ctx, k.cluster.timeout, func(ctx context.Context) error { return k.collect(ctx, outcomes, sent) })
+	}
+	return connectors.Progress{Next: k.taken.Missing(b.Next)}, err
+}
+
+// collect waits for some outcomes. The client tries a record for ever once it may have
+// arrived, so only ctx bounds that.
+func (k *sink) collect(ctx context.Context, outcomes <-chan outcome, n int) error {
+	if err := k.client.Flush(ctx); err != nil {
+		return err
+	}
+	var failed, refused error
+	for range n { // Flush does not wait for a record that was too large to buffer
 		switch o := <-outcomes; {
 		case o.err == nil:
 			k.taken[o.number] = true
 		case errors.Is(o.err, kerr.MessageTooLarge), errors.Is(o.err, kerr.RecordListTooLarge), errors.Is(o.err, kerr.InvalidRecord):
 			refused = connectors.Refuse(sqlerr.New(sqlerr.DataException, "Kafka refused: %v", o.err))
 		default:
-			err = cmp.Or(err, failure(o.err))
+			failed = cmp.Or(failed, failure(o.err))
 		}
 	}
-	return connectors.Progress{Next: k.taken.Missing(b.Next)}, cmp.Or(err, refused)
+	return cmp.Or(failed, refused)
 }
 
 func (k *sink) record(number int64, rows *vec.Batch, i int) *kgo.Record {

@@ -64,11 +64,16 @@ func (r *Runner) boundCursor(stmt *cql.Declare) {
 	}
 }
 
-// Finish ends a script that has the engine to itself: subscriptions go on while
-// sources run, and then the streams close, which releases their last rows.
+// Finish ends a script that has the engine to itself: subscriptions and sinks go on
+// while sources run, and then the streams close, which releases their last rows.
 func (r *Runner) Finish(ctx context.Context) error {
 	if err := r.await(ctx, r.subscriptions, r.core.WaitSources); err != nil {
 		return err
+	}
+	if len(r.core.Catalog().OfKind(cql.SinkObject)) > 0 {
+		if err := r.core.WaitSources(ctx); err != nil {
+			return err
+		}
 	}
 	if err := r.core.CloseStreams(); err != nil {
 		return err
