@@ -163,6 +163,12 @@ func testLikeTable(t *testing.T, b backend) {
 			d.exec(fmt.Sprintf("CREATE STREAM %s AS CHANGES(%s); CREATE STREAM %s AS CHANGES(%s)", names[0], cached, names[1], local))
 			pairs = append(pairs, names)
 		})
+		// Without CHANGES, a condition may be tried at the lookup.
+		for _, q := range []string{queries[0], queries[2], "SELECT n, name FROM s JOIN REF r ON r.id = k WHERE 100 / (v % 7 + lim - 12) > 2"} {
+			names := [2]string{fmt.Sprint("cached", len(pairs)), fmt.Sprint("local", len(pairs))}
+			d.exec(fmt.Sprintf("CREATE STREAM %s AS %s; CREATE STREAM %s AS %s", names[0], strings.ReplaceAll(q, "REF", "cards"), names[1], strings.ReplaceAll(q, "REF", "local")))
+			pairs = append(pairs, names)
+		}
 		feed()
 		both(func(cached, local string) {
 			const sorted = "SELECT q::text FROM (%s) q ORDER BY 1"
@@ -170,10 +176,10 @@ func testLikeTable(t *testing.T, b backend) {
 			d.want(fmt.Sprintf(all, "CHANGES("+cached+")"), d.rows(fmt.Sprintf(all, "CHANGES("+local+")")))
 		})
 		d.exec("CLOSE STREAM s; CLOSE STREAM u")
-		for i, names := range pairs {
+		for _, names := range pairs {
 			got, want := d.rows(fmt.Sprintf(all, names[0])), d.rows(fmt.Sprintf(all, names[1]))
 			if got != want || want == "" {
-				t.Errorf("%s%s\n got %s\nwant %s", queries[i], timing, got, want)
+				t.Errorf("%s%s\n got %s\nwant %s", d.rows("SHOW CREATE "+names[0]), timing, got, want)
 			}
 		}
 	}

@@ -30,6 +30,7 @@ type joiner struct {
 	node    *plan.CacheLookup
 	config  op.Config
 	prepare *basic.Project
+	filter  *basic.Filter // nil if the node has no condition
 	types   []types.Type
 	width   int
 
@@ -46,8 +47,12 @@ type joiner struct {
 func newJoiner(n *plan.CacheLookup, c op.Config) joiner {
 	input := n.Input.Columns()
 	exprs := append(plan.Refs(input), n.Keys...)
+	var filter *basic.Filter
+	if n.Cond != nil {
+		filter = basic.NewFilter(n.Cond, n.Columns(), c)
+	}
 	return joiner{
-		node: n, config: c, prepare: basic.NewProject(exprs, input, c), types: expr.Types(exprs), width: len(input),
+		filter: filter, node: n, config: c, prepare: basic.NewProject(exprs, input, c), types: expr.Types(exprs), width: len(input),
 		distinct: state.NewKeys(expr.Types(n.Keys)), answers: vec.NewChunk(plan.Types(n.Columns()[len(input):])),
 	}
 }
@@ -99,9 +104,17 @@ func (j *joiner) converted(from *vec.Vector, n int, t types.Type) *vec.Vector {
 	return to
 }
 
-// join returns rows with their answers, given the place of each row's in answers.
-// It rejects the rows whose answer is invalid.
+// join returns the rows that pass with their answers, given the place of each row's
+// in answers.
 func (j *joiner) join(rows *vec.Batch, slots []int32, answers *vec.Chunk) *vec.Batch {
+	if rows = j.answered(rows, slots, answers); j.filter != nil {
+		rows = j.filter.Apply(rows)
+	}
+	return rows
+}
+
+// answered rejects the rows whose answer is invalid.
+func (j *joiner) answered(rows *vec.Batch, slots []int32, answers *vec.Chunk) *vec.Batch {
 	j.picked.Cols, j.picked.N = j.picked.Cols[:0], answers.N
 	for _, ordinal := range j.node.Ordinals {
 		j.picked.Cols = append(j.picked.Cols, answers.Cols[plan.AnswerRow+ordinal])

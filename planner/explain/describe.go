@@ -85,7 +85,7 @@ func describe(n plan.Node) (string, details) {
 	case *plan.Match:
 		return match(n)
 	case *plan.CacheLookup:
-		return "Lookup cache " + n.Cache.Name, d.with("Key", expr.Join(n.Keys)).with("Columns", names(n.Cols))
+		return "Lookup cache " + n.Cache.Name, d.with("Key", expr.Join(n.Keys)).with("Columns", names(n.Cols)).expr("Keeps", n.Cond)
 	case *plan.Sample:
 		return sample(n.Spec), d.ordering(n.Partition, nil)
 	case *plan.Aggregate:

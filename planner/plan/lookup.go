@@ -20,6 +20,9 @@ type CacheLookup struct {
 	Ordinals []int
 	// Found says whether the cache has a row.
 	Found Column
+	// Cond, if set, drops the events that fail it once they have their answers. They
+	// are then no steps of the plan above.
+	Cond *expr.Expr
 }
 
 // Columns implements Node.
@@ -29,7 +32,7 @@ func (n *CacheLookup) Columns() []Column { return with(with(n.Input.Columns(), n
 func (n *CacheLookup) Inputs() []*Node { return []*Node{&n.Input} }
 
 // Exprs implements Node.
-func (n *CacheLookup) Exprs() []**expr.Expr { return places{}.list(n.Keys) }
+func (n *CacheLookup) Exprs() []**expr.Expr { return places{}.list(n.Keys).each(&n.Cond) }
 
 // LooksUp reports whether n, or a node beneath it, asks a cache.
 func LooksUp(n Node) bool { return Has(n, func(*CacheLookup) bool { return true }) }

@@ -10,6 +10,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
+	"github.com/freshet-sql/freshet/windows"
 )
 
 // cacher turns each join with a cache into a lookup. In a continuous query that
@@ -239,4 +240,34 @@ func sink(n plan.Node, l *plan.CacheLookup) bool {
 		}
 	}
 	return false
+}
+
+// filterAtLookup spares the events that a join with a cache drops a second merge into
+// steps. It applies where the rest are only projected and emitted, so that a step without
+// rows is as good as none.
+//
+//	Istream                              Istream
+//	  Filter found AND c.max < s.v   =>    Window [RANGE UNBOUNDED]
+//	    Window [RANGE UNBOUNDED]             Lookup c by s.id, if found AND c.max < s.v
+//	      Lookup c by s.id
+func filterAtLookup(root plan.Node) {
+	s, ok := root.(*plan.ToStream)
+	if !ok || s.Emit != plan.Istream {
+		return
+	}
+	place := &s.Input
+	for project, ok := (*place).(*plan.Project); ok; project, ok = (*place).(*plan.Project) {
+		place = &project.Input
+	}
+	f, ok := (*place).(*plan.Filter)
+	if !ok {
+		return
+	}
+	w, ok := f.Input.(*plan.Window)
+	if !ok || w.Spec.Kind != windows.Unbounded || w.Admit != nil || w.Seq.Used() {
+		return
+	}
+	if l, ok := w.Input.(*plan.CacheLookup); ok {
+		l.Cond, *place = f.Cond, w
+	}
 }

@@ -37,6 +37,9 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 	for range 2 { // dropping columns lets projections merge, which drops more
 		p.Root = mergeProjections(prune(p.Root, setOf(p.Root.Columns())))
 	}
+	if p.Continuous {
+		filterAtLookup(p.Root)
+	}
 	chooseStrategies(p, p.Root, p.Continuous)
 	if p.Continuous {
 		noteUnbounded(p)
