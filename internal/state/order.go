@@ -36,6 +36,8 @@ func (o Order) Sort(keys *vec.Chunk, rows []int32) {
 	case slices.IsSortedFunc(rows, byKeys):
 	case len(rows) == 2:
 		rows[0], rows[1] = rows[1], rows[0]
+	case len(rows) >= manyRows && ranked(keys.Cols[0]):
+		o.sortByRank(keys, rows)
 	case slices.IsSorted(rows):
 		// The row numbers can break ties, and an unstable sort is the quicker.
 		slices.SortFunc(rows, func(i, j int32) int { return cmp.Or(byKeys(i, j), cmp.Compare(i, j)) })
