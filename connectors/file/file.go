@@ -105,8 +105,8 @@ func (f *File) describe(sample sample) (err error) {
 	case jsonKind:
 		return f.describeJSON(sample)
 	case linesKind:
-		if f.format.Layout, f.format.Unparsed = format.OnLines, true; spreadJSON.Match(sample.text) && format.LayoutOf(sample.text) == format.Spread {
-			f.format.Layout = format.Spread
+		if f.format.Unparsed = true; spreadJSON.Match(sample.text) {
+			f.format.Layout = format.LayoutOf(sample.text)
 		}
 		return nil
 	}

@@ -76,7 +76,9 @@ func (f *File) trimSample(sample *sample) error {
 			text, sample.whole = text[:at[0]], true
 		}
 	}
-	if end := bytes.LastIndexAny(text, "\r\n") + 1; !sample.whole && end > 0 || sample.whole && f.input.growing && f.format.Kind == format.CSV {
+	// Half a line would mislead. JSON shows by itself what is whole, and may be all one line.
+	end := bytes.LastIndexAny(text, "\r\n") + 1
+	if f.format.Kind == format.CSV && (!sample.whole && end > 0 || sample.whole && f.input.growing) || !sample.whole && end > len(text)/2 {
 		text = text[:end]
 	}
 	if sample.whole && s.footer {

@@ -20,9 +20,7 @@ type member struct {
 
 // describeJSON makes a column of each member, or finds the given columns among them.
 func (f *File) describeJSON(sample sample) error {
-	if f.format.Layout = format.LayoutOf(sample.text); f.format.Layout == 0 {
-		f.format.Layout = format.OnLines
-	}
+	f.format.Layout = format.LayoutOf(sample.text)
 	objects := format.Objects(sample.text, f.format.Layout, f.format.Recode)
 	members, err := membersOf(objects, f.settings.columns == nil)
 	if err != nil {

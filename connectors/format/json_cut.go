@@ -8,10 +8,10 @@ import (
 // Layout says how JSON objects lie on lines.
 type Layout uint8
 
-// The layouts. A decoder that is given none goes by the first line.
+// The layouts.
 const (
 	// OnLines is JSON Lines. No object spans lines, so a broken one spoils only its own.
-	OnLines Layout = iota + 1
+	OnLines Layout = iota
 	// Spread objects may be indented over many lines, and be the elements of an array.
 	Spread
 )
@@ -20,17 +20,16 @@ const jsonSpace = " \t\r\n"
 
 var errOpenArray = badFormat("the JSON array does not end").WithHint("The data may have been cut short.")
 
-// LayoutOf returns the layout of JSON that starts with some text, or 0 if it takes
-// more text to tell.
+// LayoutOf returns the layout of JSON that starts with some text. A first line that
+// is left open is merely broken if another object starts the next.
 func LayoutOf(text []byte) Layout {
-	text = bytes.TrimLeft(text, jsonSpace)
-	line, _, ended := bytes.Cut(text, []byte("\n"))
+	line, rest, ended := bytes.Cut(bytes.TrimLeft(text, jsonSpace), []byte("\n"))
 	switch line = bytes.TrimRight(line, jsonSpace); {
-	case len(line) > 0 && line[0] == '[':
+	case bytes.HasPrefix(line, []byte("[")):
 		return Spread
-	case !ended:
-		return 0
-	case line[0] == '{' && bytes.ContainsAny(line[len(line)-1:], "{[,"):
+	case !ended || line[0] != '{':
+		return OnLines
+	case line[len(line)-1] == '[' || bytes.ContainsAny(line[len(line)-1:], "{,") && !bytes.HasPrefix(rest, []byte("{")):
 		return Spread
 	}
 	return OnLines
@@ -87,19 +86,14 @@ func (l Layout) separates(c byte) bool {
 
 // wholeObjects is wholeRows for JSON.
 func (c *cutter) wholeObjects(data []byte) (end int) {
-	if i := bytes.LastIndexByte(data[c.scanned:], '\n'); i >= 0 {
-		end = c.scanned + i + 1
-	}
-	if c.layout == 0 && (end > 0 || c.scanned < firstBlockSize) {
-		if c.layout = LayoutOf(data); c.layout == Spread {
-			c.scanned = 0
+	if c.layout == OnLines {
+		if i := bytes.LastIndexByte(data[c.scanned:], '\n'); i >= 0 {
+			end = c.scanned + i + 1
 		}
-	}
-	if c.layout != Spread {
 		c.scanned = len(data)
 		return end
 	}
-	for end = 0; c.scanned < len(data); end = c.scanned {
+	for ; c.scanned < len(data); end = c.scanned {
 		if first := data[c.scanned]; !c.inValue && Spread.separates(first) {
 			c.inArray = first == '[' || c.inArray && first != ']'
 			c.scanned++

@@ -31,9 +31,11 @@ func TestDecodeJSON(t *testing.T) {
 		{`{"a":1}` + "\n" + `{"a":1.5}`, `1:1|∅ 22P02 invalid input syntax for type integer: "1.5" (, line 2, column a: "1.5")`},
 		{`{"a":01}`, `22P02 invalid input syntax for type json (, line 1: "{"a":01}")`},
 		{`{"a":1,}`, `22P02 invalid input syntax for type json (, line 1: "{"a":1,}")`},
+		{`{"a":1,` + "\n" + `{"a":2}`, `22P02 invalid input syntax for type json (, line 1: "{"a":1,")`},
 		{"7\n", `22023 expected a JSON object, but found a JSON number (, line 1: "7")`},
 	} {
 		o := format.Defaults(format.JSON)
+		o.Layout = format.LayoutOf([]byte(c.input))
 		if got := decode(strings.NewReader(c.input), pair, o); got != c.want {
 			t.Errorf("%q\n got %q\nwant %q", c.input, got, c.want)
 		}
@@ -115,6 +117,7 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string) {
 		o, text := format.Defaults(format.JSON), []byte(input)
+		o.Layout = format.LayoutOf(text)
 		want := decode(strings.NewReader(input), event, o)
 		if got := decode(iotest.OneByteReader(strings.NewReader(input)), event, o); got != want || strings.Contains(want, string(sqlerr.InternalError)+" internal") {
 			t.Fatalf("got %q, want %q", got, want)
