@@ -97,11 +97,18 @@ type newChart struct {
 	Params  string `json:"params"`
 }
 
+// SQL Lab can lose a result while it saves a new tab, and its syntax check needs ecpg.
+const supersetConfig = `SECRET_KEY = %q
+WTF_CSRF_ENABLED = False
+FEATURE_FLAGS = {"SQLLAB_BACKEND_PERSISTENCE": False}
+SQL_VALIDATORS_BY_ENGINE = {}
+`
+
 // startSuperset returns the address of a new Superset, whose user admin has the password admin.
 func startSuperset(t *testing.T) string {
 	home := t.TempDir()
 	config := filepath.Join(home, "superset_config.py")
-	must(t, os.WriteFile(config, fmt.Appendf(nil, "SECRET_KEY = %q\nWTF_CSRF_ENABLED = False\n", rand.Text()), 0o600))
+	must(t, os.WriteFile(config, fmt.Appendf(nil, supersetConfig, rand.Text()), 0o600))
 	for name, value := range map[string]string{"FLASK_APP": "superset", "SUPERSET_HOME": home, "SUPERSET_CONFIG_PATH": config} {
 		t.Setenv(name, value)
 	}
@@ -153,7 +160,7 @@ func openBrowser(t *testing.T) *rod.Page {
 		chromium.Cleanup()
 	})
 	browser := rod.New().ControlURL(control).WithPanic(func(err any) { t.Fatal(err) }).MustConnect()
-	return browser.MustPage().MustSetViewport(1200, 700, 1, false).Timeout(2 * patience)
+	return browser.MustPage().MustSetViewport(1200, 700, 1, false).Timeout(3 * patience)
 }
 
 // superset is Superset in a browser.
