@@ -47,11 +47,12 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 	stream, _ := node.FieldByName("stream")
 	for typ, known := range map[reflect.Type]string{
 		state: `config catalog nodes sources position part clock arrival done lost clocked subscribed dirty serial building
-			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected scale`,
-		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic whole",
+			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected scale
+			wiring siftings sieving holding`,
+		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic whole sieve read",
 		stream.Type.Elem(): "frontier waiting closed heard moved merging hold",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
-			clock arrival rejects failures mute targets lookups`,
+			clock arrival rejects failures mute targets lookups selection member alarms wiring sifted`,
 		reflect.TypeFor[catalog.Catalog](): "objects named routines lastID roles",
 	} {
 		for field := range typ.Fields() {
