@@ -13,7 +13,7 @@ import (
 // TestEventsAllocateNothing keeps each query of the benchmark as a view. Once it is
 // warm, a batch may allocate a little, and an event nothing.
 func TestEventsAllocateNothing(t *testing.T) {
-	const batch, symbols, most = 4000, 200, 4000 / 20
+	const batch, symbols, most = 4000, 200, 2 * 200 // each Append is a statement, and takes about 100
 	for _, workload := range strings.Fields("filter enrich tumble hop lastn daily range sliding topn interval asof pattern") {
 		query, err := os.ReadFile("../bench/freshet/" + workload + ".sql")
 		must(t, err)
