@@ -167,7 +167,10 @@ func (g *guess) compare(values []value, given spelling) {
 	for i, v := range values {
 		x, _ := a.rewrite(a.typ, v.text)
 		y, _ := b.rewrite(b.typ, v.text)
-		if _, err := given.rewrite(a.typ, v.text); x != y && (err != nil || a.order == "") || !a.fits(v) || !b.fits(v) {
+		if x == y {
+			continue
+		}
+		if _, err := given.rewrite(a.typ, v.text); err != nil || a.order == "" || !a.fits(v) || !b.fits(v) {
 			g.differ = &values[i]
 			return
 		}
@@ -231,7 +234,7 @@ func (f *File) typeColumns(values [][]value, allQuoted bool) error {
 	for _, p := range f.positions {
 		if t := f.stored[p].Type; t == types.Unknown || hasSpellings(t) {
 			// Such a value is an error in a column of numbers, and must not make it text.
-			values[p] = slices.DeleteFunc(values[p], func(v value) bool { return disguised.MatchString(v.text) })
+			values[p] = slices.DeleteFunc(values[p], func(v value) bool { return isDisguised(v.text) })
 			guesses[p] = guessColumn(values[p], t, s)
 		}
 	}
@@ -251,7 +254,7 @@ func (f *File) typeColumns(values [][]value, allQuoted bool) error {
 				return err.WithWhere("%s, line %d, column %s", f.format.Name, f.lineOf(g.differ.line), field.Name)
 			}
 		}
-		if isDate(r.typ) && r.order == "" && slices.ContainsFunc(values[p], func(v value) bool { return numericDate.MatchString(v.text) && !strings.Contains(v.text[:3], point) }) {
+		if isDate(r.typ) && r.order == "" && len(values[p]) > 0 && needsOrder(values[p][0].text) {
 			f.undecided = true // so far each day is the number of its month
 		}
 		field.Type, c.ForceNull = r.typ, allQuoted || r.typ.Category() != 'S'

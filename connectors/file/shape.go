@@ -112,6 +112,10 @@ func differsInDigits(a, b string) bool {
 // disguised matches a spreadsheet's errors, and an accountant's negative amounts.
 var disguised = regexp.MustCompile(`^(?:#(?:DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)|\([\d.,]*\d[.,]\d+\)|[\d.,]*\d[.,]\d+-)$`)
 
+func isDisguised(text string) bool {
+	return (strings.ContainsAny(text, "#(") || strings.HasSuffix(text, "-")) && disguised.MatchString(text)
+}
+
 // looksTyped reports whether a field is something other than text, in some spelling.
 func looksTyped(field string) bool {
 	field = strings.TrimSpace(field)

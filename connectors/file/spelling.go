@@ -108,6 +108,12 @@ func (s spelling) rewrite(t types.Type, text string) (string, error) {
 	return text, nil
 }
 
+// needsOrder reports whether text is a date in a spelling that has either order.
+func needsOrder(text string) bool {
+	m := numericDate.FindStringSubmatch(text)
+	return m != nil && m[2] != point
+}
+
 // wholeNumber drops the decimals of 12.0, but not those of 12.000, which may be thousands.
 func wholeNumber(text string) string {
 	if whole, decimals, ok := strings.Cut(text, point); ok && len(decimals) != 3 && strings.Trim(decimals, "0") == "" {
