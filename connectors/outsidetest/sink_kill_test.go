@@ -84,7 +84,8 @@ func (s systems) testKills() {
 	must(s.t, open(s.t, victimOptions(dir), `CREATE STREAM s (n int) WITH (retention = '0');
 		CREATE MATERIALIZED VIEW reached AS SELECT count(*) AS n FROM s;
 		CREATE MATERIALIZED VIEW recent AS SELECT n / 7 AS k, sum(n) AS total FROM s [ROWS 50] GROUP BY 1;
-		CREATE SINK files FROM s WITH (connector = 'file', path = 'out', batch_interval = '5 ms');
+		CREATE SINK files (n int) WITH (connector = 'file', path = 'out', batch_interval = '5 ms');
+		CREATE ROUTER r AS INSERT INTO files SELECT * FROM s;
 		CREATE SINK appended FROM s WITH (`+inPostgres+`, table = 'killed');
 		CREATE SINK mirrored FROM recent WITH (`+inPostgres+`, table = 'recent');
 		CREATE SINK published FROM s WITH (`+toNATS+`, subject = 'killed.n', format = 'csv');
