@@ -49,10 +49,11 @@ func TestPausedQueriesResumeWhereTheyStopped(t *testing.T) {
 			both(fmt.Sprintf(`CREATE STREAM s (t int, k int, c int DEFAULT 1) %s; CREATE %s keyed %s; CREATE MATERIALIZED VIEW small AS SELECT count(*) FROM s;
 				CREATE MATERIALIZED VIEW reader AS SELECT count(*) AS n, sum(k), sum(count) AS counts FROM keyed`, c.timing, c.kind, c.query))
 			both(load(0))
-			both(load(12500))
+			both("CREATE MATERIALIZED VIEW passing AS SELECT count(*) FROM s WHERE c = 2;" + load(12500) + "; DROP MATERIALIZED VIEW passing")
 			s.want("SELECT name, status FROM freshet.queries", "keyed paused\nsmall running\nreader running")
 			s.want("TABLE small", "25000")
 			s.fails("TABLE keyed", sqlerr.OutOfMemory, "is paused")
+			s.fails("EXPLAIN "+c.kind+" keyed", sqlerr.OutOfMemory, "is paused")
 			resume := fmt.Sprintf("ALTER %s keyed RESUME", c.kind)
 			if c.timing == "" {
 				s.fails(resume, sqlerr.OutOfMemory, "would pass the budget")

@@ -132,8 +132,10 @@ func (s *State) pause(p journal.Pause) {
 	o, q := n.object, n.query
 	q.err = overBudget(o.Kind.String()+" \""+o.Name+"\" is paused", p).
 		WithHint("Make room or raise --max-memory, and then ALTER %s %s RESUME. Or replace it with a query that keeps less.", o.Kind.Keyword(), cql.QuoteIdent(o.Name))
-	q.run, q.due = nil, vec.Never
-	s.reweigh(q)
+	// It keeps no more than a checkpoint would.
+	s.deafen(q)
+	q.plan, q.run, q.inputs, q.lookups, q.member, q.clocked, q.due = nil, nil, nil, nil, nil, false, vec.Never
+	s.markStepwise()
 	n.endCursors(q.err)
 	awaited := len(n.sinks) > 0
 	for _, r := range n.readers {

@@ -274,13 +274,18 @@ func deepen(q *Query) {
 }
 
 func (s *State) detach(q *Query) {
+	s.disconnect(q)
+	s.deafen(q)
+}
+
+// deafen undoes attach.
+func (s *State) deafen(q *Query) {
 	s.wiring++
 	for _, n := range q.inputs {
 		if n != nil {
 			n.readers = slices.DeleteFunc(n.readers, func(r reader) bool { return r.query == q })
 		}
 	}
-	s.disconnect(q)
 	s.scale.remove(q)
 	s.clocked = without(s.clocked, q)
 	s.lookups = slices.DeleteFunc(s.lookups, func(l *Lookup) bool { return l.query == q })

@@ -55,10 +55,10 @@ func (s *State) Explain(o *catalog.Object, analyze bool) ([]string, error) {
 		return nil, Dropped(o)
 	}
 	switch q := s.current(o.ID).query; {
-	case !analyze:
-		return explain.Lines(q.plan, nil), nil
 	case q.err != nil:
 		return nil, q.err
+	case !analyze:
+		return explain.Lines(q.plan, nil), nil
 	default:
 		return explain.Lines(q.plan, q.run.Stats), nil
 	}
