@@ -144,6 +144,9 @@ func findStall(s *site, p tab) {
 	p.enter(p.MustElement("#details .advice pre").MustText()+"\nSELECT * FROM worst", "#run")
 	p.see("#rows", "max 7")
 	p.await(`document.querySelector("#troubles li") === null`, "true")
+
+	s.sql(`CREATE STREAM ticks (n int); CREATE SOURCE feed INTO ticks WITH (connector = 'generator'); ALTER SOURCE feed PAUSE`)
+	p.see("#troubles", "feed is paused.")
 }
 
 func showMistakes(s *site, p tab) {

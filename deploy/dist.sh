@@ -12,8 +12,9 @@ mkdir dist
 # Prints the licence and notice files of all that is linked into the program.
 licences() {
   local module dir file
+  # Go's licence is that of its x modules. Not every installation of Go has a copy.
   printf '== Go\n\n'
-  cat "$(go env GOROOT)/LICENSE"
+  cat "$(go list -m -f '{{.Dir}}' golang.org/x/text)/LICENSE"
   go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/freshet | sort -u |
     while read -r module dir; do
       for file in "$dir"/{LICEN[CS]E,COPYING,NOTICE}*; do

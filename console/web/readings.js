@@ -62,11 +62,12 @@ function timeLiteral(seconds, { units }) {
 /** @param {Reading} item @param {Map<string, Reading>} all @returns {Trouble | undefined} */
 function ownTrouble(item, all) {
   const { name, kind, error } = item;
-  if (item.status === "failed" || item.status === "paused") return { grave: true, brief: item.status, cause: name, distance: 0, text: `${error}.` };
-  if (item.state === "failing") return { grave: true, brief: "failing", cause: name, distance: 0, text: `${name} is failing: ${error}.` };
-  if (item.state === "paused") {
-    return { grave: false, brief: "paused", cause: name, distance: 0, text: `${name} is paused.`, remedy: `ALTER ${kind.toUpperCase()} ${spelt(name)} RESUME;` };
-  }
+  const own = { grave: true, brief: item.status ?? item.state ?? "", cause: name, distance: 0, text: `${error}.` };
+  const resume = `ALTER ${kind.toUpperCase()} ${spelt(name)} RESUME;`;
+  if (item.status === "failed") return own;
+  if (item.status === "paused") return { ...own, remedy: `-- Once there is room:\n${resume}` };
+  if (item.state === "failing") return { ...own, text: `${name} is failing: ${error}.` };
+  if (item.state === "paused") return { ...own, grave: false, text: `${name} is paused.`, remedy: resume };
   if (item.queued === 0 || item.waitingFor === null || !item.still) return undefined;
   const chain = holders(item, all);
   const cause = chain.at(-1);
@@ -75,6 +76,7 @@ function ownTrouble(item, all) {
   const trouble = { grave: false, brief: `waits for ${item.waitingFor}`, cause: cause?.name ?? name, distance: chain.length, text: `${held}.` };
   if (!cause) return trouble;
   if (cause.kind === "cache") return { ...trouble, text: `${held}, which has not answered.` };
+  if (cause.status !== null) return { ...trouble, text: `${held}, which is ${cause.status}.` };
   const source = cause.inputs.map((input) => all.get(input)).find((input) => input?.state === "failing" || input?.state === "paused");
   if (source) return { ...trouble, cause: source.name, text: `${held}, whose source ${source.name} is ${source.state}.` };
   const stream = spelt(cause.name);
