@@ -161,7 +161,7 @@ type Alter struct {
 	Actions  []AlterAction
 }
 
-// AlterAction is a [*Rename], [*AddColumn], [*AddConstraint], [*SetOptions],
+// AlterAction is a [*Rename], [*AddColumn], [*DropColumn], [*AddConstraint], [*SetOptions],
 // [*ResetOptions], [*SetPaused] or [*SetOwner].
 type AlterAction interface {
 	Node
@@ -172,6 +172,13 @@ type AlterAction interface {
 type Rename struct {
 	Loc
 	Column, To Ident
+}
+
+// DropColumn is DROP COLUMN. CASCADE and RESTRICT are dropped.
+type DropColumn struct {
+	Loc
+	IfExists bool
+	Column   Ident
 }
 
 // AddColumn is ADD COLUMN, with the constraints that were written on the column.
@@ -207,6 +214,7 @@ type SetPaused struct {
 }
 
 func (*Rename) alterAction()        {}
+func (*DropColumn) alterAction()    {}
 func (*AddColumn) alterAction()     {}
 func (*AddConstraint) alterAction() {}
 func (*SetOptions) alterAction()    {}

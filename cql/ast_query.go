@@ -138,7 +138,9 @@ type DerivedTable struct {
 // FuncTable is a function in FROM. It is always lateral, so the keyword is dropped.
 type FuncTable struct {
 	Loc
-	Call       *Call
+	Call *Call
+	// Beside has the further calls of ROWS FROM (…).
+	Beside     []*Call
 	Ordinality bool
 	Alias      *Alias
 }

@@ -103,7 +103,7 @@ func TestErrors(t *testing.T) {
 		{"‸CREATE TRIGGER g", "0A000", "CREATE ROUTER"},
 		{"‸DROP SCHEMA s", "0A000", "public"},
 		{"‸REFRESH MATERIALIZED VIEW v", "0A000", "always up to date"},
-		{"ALTER TABLE t ‸DROP COLUMN a", "0A000", "ADD COLUMN"},
+		{"ALTER TABLE t ‸DROP CONSTRAINT a", "0A000", "ADD COLUMN"},
 		{"CREATE TABLE t (a int ‸REFERENCES u)", "0A000", "REFERENCES"},
 		{"SELECT * FROM t ‸FOR UPDATE", "0A000", "locks"},
 		{"SELECT 1 ‸INTO t", "0A000", "CREATE TABLE"},

@@ -134,6 +134,10 @@ func (a *Rename) format(p *printer) {
 	p.text("RENAME").optName(" COLUMN ", a.Column.Name).text(" TO ").node(a.To)
 }
 
+func (a *DropColumn) format(p *printer) {
+	p.text("DROP COLUMN ").textIf(a.IfExists, "IF EXISTS ").node(a.Column)
+}
+
 func (a *AddColumn) format(p *printer) {
 	p.text("ADD COLUMN ").textIf(a.IfNotExists, "IF NOT EXISTS ").node(a.Column)
 	for _, c := range a.Constraints {

@@ -106,7 +106,8 @@ func (t *DerivedTable) format(p *printer) {
 }
 
 func (t *FuncTable) format(p *printer) {
-	opt(p.node(t.Call).textIf(t.Ordinality, " WITH ORDINALITY"), " ", t.Alias)
+	list(p.textIf(len(t.Beside) > 0, "ROWS FROM (").node(t.Call), ", ", t.Beside, ")")
+	opt(p.textIf(t.Ordinality, " WITH ORDINALITY"), " ", t.Alias)
 }
 
 // tableOperand writes t where a join needs parentheses.

@@ -70,7 +70,7 @@ func (p *parser) rename() AlterAction {
 	return r
 }
 
-const recreate = "ALTER can RENAME, ADD COLUMN and SET (options). For other changes, create the object anew."
+const recreate = "ALTER can RENAME, ADD COLUMN, DROP COLUMN and SET (options). For other changes, create the object anew."
 
 func (p *parser) alterAction() AlterAction {
 	loc := p.loc()
@@ -83,6 +83,11 @@ func (p *parser) alterAction() AlterAction {
 		add := &AddColumn{Loc: loc, IfNotExists: p.ifNotExists()}
 		add.Column, add.Constraints = p.columnDef()
 		return add
+	case !p.isSeq("drop", "constraint") && p.accept("drop"):
+		p.accept("column")
+		drop := &DropColumn{Loc: loc, IfExists: p.acceptSeq("if", "exists"), Column: p.name()}
+		p.cascade()
+		return drop
 	case p.isSeq("set", "("):
 		return &SetOptions{Loc: p.take(), Options: p.namedOptions()}
 	case p.accept("reset"):

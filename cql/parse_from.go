@@ -170,8 +170,10 @@ func withAlias(t TableExpr, alias *Alias) TableExpr {
 // tableSource reads a name, a call, a stream operator or parentheses.
 func (p *parser) tableSource() TableExpr {
 	loc, lateral := p.loc(), p.accept("lateral")
-	p.refuse("Call each function in a FROM item of its own, and join them WITH ORDINALITY.", "rows", "from")
 	switch {
+	case p.acceptSeq("rows", "from"):
+		calls := inParens(p, func() []*Call { return commaList(p, func() *Call { return p.call(p.objectName()) }) })
+		return p.funcTable(calls[0], calls[1:]...)
 	case isStreamOp(p.tok.key) && p.atQuery():
 		return &DerivedTable{Loc: loc, Lateral: lateral, Query: p.queryPrimary()}
 	case p.is("(") && lateral:
@@ -210,8 +212,8 @@ func (p *parser) optSpecialTableCall() *Call {
 	return call
 }
 
-func (p *parser) funcTable(call *Call) TableExpr {
-	return &FuncTable{Loc: call.Loc, Call: call, Ordinality: p.acceptSeq("with", "ordinality")}
+func (p *parser) funcTable(call *Call, beside ...*Call) TableExpr {
+	return &FuncTable{Loc: call.Loc, Call: call, Beside: beside, Ordinality: p.acceptSeq("with", "ordinality")}
 }
 
 // relationName reads a name, and drops the marks of inheritance: ONLY t, t *.

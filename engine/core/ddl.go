@@ -117,6 +117,9 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 		if o.Routine != nil {
 			return d.renameRoutine(o, s.Actions)
 		}
+		if slices.ContainsFunc(s.Actions, isDropColumn) {
+			return d.dropColumns(o, s.Actions)
+		}
 		return d.alter(o, s.Actions)
 	case *cql.Drop:
 		return d.drop(ctx, s)

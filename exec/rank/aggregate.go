@@ -3,6 +3,7 @@ package rank
 import (
 	"github.com/freshet-sql/freshet/exec/op"
 	"github.com/freshet-sql/freshet/internal/aggs"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -54,7 +55,7 @@ func (e *evaluator) aggregate(c *call, from int, out *vec.Vector) {
 	e.picked = e.picked[:0]
 	var held frame
 	result := int32(none)
-	for at := from; at < len(e.part); at++ {
+	for at := from; at < len(e.part) && (!c.Type.IsBytes() || a.distinct.Values.Size() <= maxResults); at++ {
 		if f := e.frame(c, at); f != held || at == from {
 			e.slide(c, held, f)
 			held = f
@@ -62,7 +63,13 @@ func (e *evaluator) aggregate(c *call, from int, out *vec.Vector) {
 		}
 		e.picked = append(e.picked, result)
 	}
-	e.flush(c)
+	if e.flush(c); a.tooLarge(e.picked) {
+		for at := from; at < len(e.part); at++ {
+			out.AppendNull()
+			e.fail(c, at, errResults)
+		}
+		return
+	}
 	out.AppendRows(a.distinct.Values, e.picked)
 	at := 0
 	for _, f := range a.distinct.Failures {
@@ -72,6 +79,23 @@ func (e *evaluator) aggregate(c *call, from int, out *vec.Vector) {
 			}
 		}
 	}
+}
+
+// maxResults bounds a partition's results, which for array_agg and its like grow with the square of its rows.
+const maxResults = 1 << 29
+
+var errResults = sqlerr.New(sqlerr.ProgramLimitExceeded, "the results of a window function exceed 512 MiB for one partition").
+	WithHint("Use a narrower frame, or GROUP BY.")
+
+func (a *aggregate) tooLarge(picked []int32) bool {
+	values, size := a.distinct.Values, 0
+	if !values.Type.IsBytes() {
+		return false
+	}
+	for _, row := range picked {
+		size += len(values.Bytes(int(row)))
+	}
+	return max(size, values.Size()) > maxResults
 }
 
 // slide takes the accumulator from one frame to the next, and asks for its result.

@@ -11,10 +11,13 @@ import (
 // differ in the order, and in whether the oldest or the newest wins a tie.
 
 func openMin(s Spec) states {
-	return openPick(s, []sortKey{{Direction: state.Direction{Descending: true}}}, true)
+	return openPick(s, []sortKey{{Direction: state.Direction{Descending: true}}}, newestWins(s))
 }
 
-func openMax(s Spec) states { return openPick(s, []sortKey{{}}, true) }
+func openMax(s Spec) states { return openPick(s, []sortKey{{}}, newestWins(s)) }
+
+// newestWins reports which of two equal values PostgreSQL's min and max show.
+func newestWins(s Spec) bool { return s.Func.Result.Base() != types.Char }
 
 func openLast(s Spec) states { return openPick(s, s.orderBy(), true) }
 

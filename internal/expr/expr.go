@@ -147,6 +147,14 @@ func Share(operand *Expr, body func(*Expr) (*Expr, error)) (*Expr, error) {
 	return &Expr{Op: OpLet, Type: e.Type, Args: []*Expr{operand, e}, Pos: e.Pos}, nil
 }
 
+// after returns e, which first computes an operand only to fail where that does.
+func (e *Expr) after(operand *Expr) *Expr {
+	if !operand.Fallible() {
+		return e
+	}
+	return &Expr{Op: OpLet, Type: e.Type, Args: []*Expr{operand, e}, Pos: e.Pos}
+}
+
 // At returns e placed at a position of the statement's text.
 func (e *Expr) At(pos int) *Expr {
 	c := *e

@@ -77,18 +77,18 @@ func TestParametersTakeTheTypeOfTheirUse(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for sql, want := range map[string]string{
-		"1 + lenght(s)":          `42883 at 5: function lenght(text) does not exist; Did you mean "length"?`,
-		"i = s":                  "42883 at 3: operator does not exist: integer = text; No operator",
-		"'1' + '2'":              "42725 at 5: operator is not unique: unknown + unknown; Could not",
-		"i + 'x'":                `22P02 at 5: invalid input syntax for type integer: "x"`,
-		"CAST(b AS date)":        "42846 at 1: cannot cast type boolean to date",
-		"coalesce(i, s)":         "42804 at 13: COALESCE types integer and text cannot be matched",
-		"concat(VARIADIC a)":     "0A000 at 17: VARIADIC with a computed array",
-		"jsonb_path_query(s, s)": "0A000 at 1: the function jsonb_path_query is not supported; Use",
-		"s::jsonb @? '$'":        "0A000 at 10: the operator @? is not supported; Use",
-		"jsonb_to_record('{}')":  "42601 at 1: a column definition list is required",
-		`'a' ~ '(a)\1'`:          "0A000 at 0: a back reference",
-		`'a' ~ 'a(?=b)'`:         "0A000 at 0: looking ahead or behind",
+		"1 + lenght(s)":         `42883 at 5: function lenght(text) does not exist; Did you mean "length"?`,
+		"i = s":                 "42883 at 3: operator does not exist: integer = text; No operator",
+		"'1' + '2'":             "42725 at 5: operator is not unique: unknown + unknown; Could not",
+		"i + 'x'":               `22P02 at 5: invalid input syntax for type integer: "x"`,
+		"CAST(b AS date)":       "42846 at 1: cannot cast type boolean to date",
+		"coalesce(i, s)":        "42804 at 13: COALESCE types integer and text cannot be matched",
+		"concat(VARIADIC a)":    "0A000 at 17: VARIADIC with a computed array",
+		"to_tsvector(s)":        "0A000 at 1: the function to_tsvector is not supported; Use",
+		"s::jsonb @? '$'":       "0A000 at 10: the operator @? is not supported; Use",
+		"jsonb_to_record('{}')": "42601 at 1: a column definition list is required",
+		`'a' ~ '(a)\1'`:         "0A000 at 0: a back reference",
+		`'a' ~ '[[.tab.]]'`:     "0A000 at 0: a named collating element",
 	} {
 		e, err := newBinder(columns...).parse(sql)
 		if err == nil {

@@ -63,7 +63,7 @@ func (f *folder) compute(original *Expr) *Expr {
 	switch {
 	case e.Op == OpLet && isConst(e.Args[0]):
 		return f.fold(inline(e.Args[1], e.Args[0]))
-	case e.Op == OpCall && !e.Func.OnNull && slices.ContainsFunc(e.Args, (*Expr).IsNullConst):
+	case e.Op == OpCall && !e.Func.OnNull && slices.ContainsFunc(fixedArgs(e), (*Expr).IsNullConst):
 		return constFor(e, types.Null)
 	case e.Func != nil && e.Func.Volatility > f.limit:
 		return e
@@ -78,6 +78,14 @@ func (f *folder) compute(original *Expr) *Expr {
 		f.err = err
 	}
 	return e
+}
+
+// fixedArgs returns a call's arguments but for the variadic ones, which PostgreSQL passes as one array.
+func fixedArgs(call *Expr) []*Expr {
+	if call.Func.Variadic {
+		return call.Args[:len(call.Func.Args)-1]
+	}
+	return call.Args
 }
 
 // inline replaces the references to the operand of an OpLet in its body.

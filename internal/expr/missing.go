@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	pathHint   = "Use the operators ->, #> and @>."
 	recordHint = "Use jsonb_to_record or jsonb_to_recordset, with a column definition list."
 	searchHint = "Use LIKE or a regular expression."
 )
@@ -17,19 +16,14 @@ const (
 // lacking has, by the start of their names, PostgreSQL's functions that Freshet
 // does not have, and what to use instead.
 var lacking = []struct{ prefix, hint string }{
-	{"jsonb_path_", pathHint},
 	{"json_populate_record", recordHint},
 	{"jsonb_populate_record", recordHint},
-	{"jsonb_set_lax", "Use jsonb_set with coalesce."},
 	{"timeofday", "Use clock_timestamp()."},
 	{"to_tsvector", searchHint},
 	{"to_tsquery", searchHint},
 	{"plainto_tsquery", searchHint},
 	{"websearch_to_tsquery", searchHint},
 }
-
-// lackingOperators is the same for operators.
-var lackingOperators = map[string]string{"@?": pathHint, "@@": pathHint}
 
 // unknownName returns the error for a call whose name no scalar function has.
 func (call Call) unknownName() *sqlerr.Error {
@@ -39,6 +33,8 @@ func (call Call) unknownName() *sqlerr.Error {
 		}
 	}
 	switch {
+	case strings.HasPrefix(call.Name, "jsonb_path_") && strings.HasSuffix(call.Name, "_tz"):
+		return sqlerr.Unsupported("the function "+call.Name, "Leave out _tz: a path cannot read a date here.").At(call.Pos)
 	case jsonfn.RecordFunc(call.Name, nil) != nil:
 		return sqlerr.New(sqlerr.SyntaxError, `a column definition list is required for functions returning "record"`).
 			WithHint("Call it in FROM, followed by AS t (name type, …).").At(call.Pos)

@@ -155,13 +155,39 @@ func (r *Resolver) Call(call Call) (*Expr, error) {
 		return r.Cast(call.Args[0], to, call.Pos)
 	}
 	if len(overloads) == 0 {
+		overloads = castsNamed(call.Name)
+	}
+	if len(overloads) == 0 {
 		return nil, call.unknownName()
 	}
 	choice, err := r.Choose(call, signaturesOf(overloads))
 	if err != nil {
 		return nil, err
 	}
-	return &Expr{Op: OpCall, Type: choice.Result, Func: overloads[choice.Index], Args: choice.Args, Pos: call.Pos}, nil
+	e := &Expr{Op: OpCall, Type: choice.Result, Func: overloads[choice.Index], Args: choice.Args, Pos: call.Pos}
+	if slices.Contains(clockForms, call.Name) && len(e.Args) == 1 && isConst(e.Args[0]) {
+		if e.Type, err = types.Lookup(e.Type.Name(), []int64{e.Args[0].Value.Word}); err != nil {
+			return nil, sqlerr.From(err).At(call.Pos)
+		}
+	}
+	return e, nil
+}
+
+// clockForms take a precision, which their type has too.
+var clockForms = []string{"current_timestamp", "localtimestamp", "localtime"}
+
+// castsNamed returns the casts to the type that has a name. They are functions of that name too.
+func castsNamed(name string) (casts []*funcs.Func) {
+	to, err := types.Lookup(name, nil)
+	if err != nil || to.Name() != name {
+		return nil
+	}
+	for _, from := range types.All() {
+		if c, ok := builtin.Registry().FindCast(types.Type{Kind: from.Kind}, to); ok {
+			casts = append(casts, c.Func)
+		}
+	}
+	return casts
 }
 
 // castByName recognizes a call such as date(x) that no function takes as it is.
@@ -193,9 +219,6 @@ func (r *Resolver) Operator(symbol string, left, right *Expr, pos int) (*Expr, e
 	args := []*Expr{left, right}
 	if left == nil {
 		args = args[1:]
-	}
-	if hint, ok := lackingOperators[symbol]; ok {
-		return nil, sqlerr.Unsupported("the operator "+symbol, hint).At(pos)
 	}
 	overloads := builtin.Registry().Funcs(symbol)
 	c, err := choose(signaturesOf(overloads), Types(args), nil, true)

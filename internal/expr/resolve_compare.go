@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/funcs/core"
+	"github.com/freshet-sql/freshet/internal/funcs/timefn"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 )
@@ -48,6 +49,9 @@ func comparedAs(left, right types.Type) (types.Type, error) {
 func (r *Resolver) comparand(e *Expr, as types.Type) (*Expr, error) {
 	if e.Type.IsInteger() && as.IsInteger() || core.IsPlainText(e.Type) && core.IsPlainText(as) {
 		return e, nil
+	}
+	if f := timefn.ComparedDate(as); f != nil && e.Type == types.Date {
+		return Apply(f, as, e).At(e.Pos), nil
 	}
 	return r.argument(e, as)
 }
@@ -103,7 +107,13 @@ func (r *Resolver) compareRows(c Comparison, left, right []*Expr, pos int) (*Exp
 		}
 		args = append(args, Not(IsTrue(equal)), pair)
 	}
-	return Case(append(args, pairs[len(pairs)-1])...), nil
+	e := Case(append(args, pairs[len(pairs)-1])...)
+	for _, field := range slices.Backward(slices.Concat(left, right)) {
+		if !field.Contains(OpColumn) && field.Volatility() == funcs.Immutable {
+			e = e.after(field) // A constant that fails does so even if an earlier pair decides.
+		}
+	}
+	return e, nil
 }
 
 // NotDistinct returns left IS NOT DISTINCT FROM right.
@@ -139,6 +149,11 @@ func (r *Resolver) Between(x, low, high *Expr, symmetric bool, pos int) (*Expr, 
 
 // In returns x IN (list).
 func (r *Resolver) In(x *Expr, list []*Expr, pos int) (*Expr, error) {
+	isLiteral := func(e *Expr) bool { return e.Type == types.Unknown && isConst(e) && !e.Value.Null }
+	readsColumn := func(e *Expr) bool { return e.Contains(OpColumn) }
+	if slices.ContainsFunc(list, readsColumn) && (isLiteral(x) || slices.ContainsFunc(list, isLiteral)) {
+		return r.anyEqual(x, list, pos) // An item that reads a column has no say in a literal's type.
+	}
 	all := slices.Concat([]*Expr{x}, list)
 	common, err := CommonType("IN", all)
 	if err != nil || len(list) == 1 || common.Kind == types.KindRecord || !common.Comparable() {

@@ -25,18 +25,18 @@ func (r *Resolver) Case(operand *Expr, whens []When, otherwise *Expr, pos int) (
 	for _, w := range whens {
 		results = append(results, w.Then)
 	}
-	results, err := r.Unify("CASE", results)
-	if err != nil {
-		return nil, err
-	}
-	build := func(operand *Expr) (*Expr, error) {
-		var args []*Expr
+	build := func(operand *Expr) (_ *Expr, err error) {
+		args := make([]*Expr, 2*len(whens))
 		for i, w := range whens {
-			cond, err := r.when(operand, w.Cond)
-			if err != nil {
+			if args[2*i], err = r.when(operand, w.Cond); err != nil {
 				return nil, err
 			}
-			args = append(args, cond, results[i+1])
+		}
+		if results, err = r.Unify("CASE", results); err != nil {
+			return nil, err
+		}
+		for i := range whens {
+			args[2*i+1] = results[i+1]
 		}
 		return Case(append(args, results[0])...).At(pos), nil
 	}
@@ -61,7 +61,7 @@ func (r *Resolver) special(call Call) (e *Expr, ok bool, err error) {
 	case n > 0 && (call.Name == "coalesce" || call.Name == "greatest" || call.Name == "least"):
 		e, err = r.oneOf(call)
 	case call.Name == "pg_typeof" && n == 1:
-		e = Const(types.RegType, types.IntValue(int64(call.Args[0].Type.OID()))).At(call.Pos)
+		e = Const(types.RegType, types.IntValue(int64(call.Args[0].Type.OID()))).At(call.Pos).after(call.Args[0])
 	default:
 		return nil, false, nil
 	}

@@ -20,7 +20,7 @@ type Volatility uint8
 const (
 	// Immutable results depend on nothing else.
 	Immutable Volatility = iota
-	// Zoned results depend on the time zone.
+	// Zoned results depend on the time zone, or in PostgreSQL on another setting.
 	Zoned
 	// Stable results depend on the statement's time, the session or the catalog.
 	Stable

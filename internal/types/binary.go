@@ -45,7 +45,7 @@ func AppendBinary(dst []byte, t Type, v Value) []byte {
 		return appendInt(appendInt(appendInt(dst, iv.Micros, 8), int64(iv.Days), 4), int64(iv.Months), 4)
 	case KindRecord:
 		return appendRecordBinary(dst, v.Bytes)
-	case KindJSONB:
+	case KindJSONB, KindJSONPath:
 		dst = append(dst, jsonbVersion)
 	case KindByte:
 		if len(v.Bytes) == 0 {
@@ -202,7 +202,7 @@ func readBytes(dst []byte, t Type, data []byte) ([]byte, error) {
 	case KindInterval:
 		iv := datetime.Interval{Micros: readInt(data[:8]), Days: int32(readInt(data[8:12])), Months: int32(readInt(data[12:]))}
 		return iv.Encode(dst), nil
-	case KindJSONB:
+	case KindJSONB, KindJSONPath:
 		if len(data) == 0 || data[0] != jsonbVersion {
 			return nil, sqlerr.New(sqlerr.InvalidBinaryRepresentation, "unsupported jsonb version number")
 		}

@@ -16,7 +16,7 @@ func (t Type) Comparable() bool {
 	if t.Row != nil {
 		return !slices.ContainsFunc(t.Row.Fields, func(f Field) bool { return !f.Type.Comparable() })
 	}
-	return t.Kind != KindJSON && t.Kind != KindVoid
+	return t.Kind != KindJSON && t.Kind != KindJSONPath && t.Kind != KindVoid
 }
 
 // Compare returns -1, 0 or 1 as a sorts before, with or after b. Neither may be

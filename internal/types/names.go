@@ -61,6 +61,7 @@ var infos = [...]Info{
 	{KindOIDVector, "oidvector", "oidvector", 30, 1013, -1, 'A', false},
 	{KindRegProcedure, "regprocedure", "regprocedure", 2202, 2207, 4, 'N', false},
 	{KindRegOperator, "regoperator", "regoperator", 2204, 2209, 4, 'N', false},
+	{KindJSONPath, "jsonpath", "jsonpath", 4072, 4073, -1, 'U', false},
 }
 
 // All describes every kind, in the order of their numbers.
@@ -152,7 +153,7 @@ var byName = func() map[string]Type {
 // substitutes names the type to use for each of PostgreSQL's that Freshet lacks.
 var substitutes = map[string]string{
 	"timetz": "timestamptz", "time with time zone": "timestamptz", "money": "numeric",
-	"bit": "bytea", "varbit": "bytea", "bit varying": "bytea", "xml": "text", "jsonpath": "text",
+	"bit": "bytea", "varbit": "bytea", "bit varying": "bytea", "xml": "text",
 	"inet": "text", "cidr": "text", "macaddr": "text", "macaddr8": "text", "tsvector": "text", "tsquery": "text",
 	"point": "float8[]", "line": "float8[]", "lseg": "float8[]", "box": "float8[]", "path": "float8[]",
 	"polygon": "float8[]", "circle": "float8[]", "pg_lsn": "bigint",

@@ -11,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types/datetime"
 	"github.com/freshet-sql/freshet/internal/types/jsonb"
+	"github.com/freshet-sql/freshet/internal/types/jsonpath"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
 )
 
@@ -100,6 +101,12 @@ func parseBytes(dst []byte, t Type, text []byte) ([]byte, error) {
 		return text, jsonb.Validate(text)
 	case KindJSONB:
 		return jsonb.Parse(dst, text)
+	case KindJSONPath:
+		path, err := jsonpath.Parse(string(text))
+		if err != nil {
+			return nil, err
+		}
+		return append(dst, path.String()...), nil
 	case KindName:
 		return ClipName(text), nil
 	case KindByte:

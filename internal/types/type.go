@@ -12,7 +12,7 @@
 //	timestamp, timestamptz   word: microseconds since 1970-01-01 00:00 UTC
 //	text types, json, bytea  bytes: as written
 //	uuid                     bytes: 16
-//	jsonb                    bytes: its canonical text
+//	jsonb, jsonpath          bytes: its canonical text
 //	numeric, interval        bytes: see packages numeric and datetime
 //	arrays, records          bytes: see AppendArray and AppendRecord
 //
@@ -59,6 +59,7 @@ const (
 	KindOIDVector  // held as an array of oid; subscripts start at 0
 	KindRegProcedure
 	KindRegOperator
+	KindJSONPath
 )
 
 // Type is a SQL type. Types compare with ==.
@@ -113,6 +114,7 @@ var (
 	UUID         = Type{Kind: KindUUID}
 	JSON         = Type{Kind: KindJSON}
 	JSONB        = Type{Kind: KindJSONB}
+	JSONPath     = Type{Kind: KindJSONPath}
 	Record       = Type{Kind: KindRecord}
 	Void         = Type{Kind: KindVoid}
 	Name         = Type{Kind: KindName}
@@ -131,7 +133,7 @@ var (
 
 const bytesKinds uint64 = 1<<KindUnknown | 1<<KindNumeric | 1<<KindText | 1<<KindVarchar | 1<<KindChar |
 	1<<KindBytea | 1<<KindInterval | 1<<KindUUID | 1<<KindJSON | 1<<KindJSONB | 1<<KindRecord |
-	1<<KindName | 1<<KindByte | 1<<KindInt2Vector | 1<<KindOIDVector
+	1<<KindName | 1<<KindByte | 1<<KindInt2Vector | 1<<KindOIDVector | 1<<KindJSONPath
 
 // IsBytes reports whether values of t are runs of bytes and not words.
 func (t Type) IsBytes() bool { return t.Array || bytesKinds>>t.Kind&1 != 0 }

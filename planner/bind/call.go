@@ -29,7 +29,7 @@ func (c clause) call(x *cql.Call) *expr.Expr {
 	case c.isAggregate(name):
 		return c.aggregate(x)
 	case windowOnly && x.WithinGroup:
-		unsupported(x.Pos(), name+"(…) WITHIN GROUP", "Count the rows that sort before the value, with count(*) FILTER (WHERE …).")
+		return c.hypothetical(x, overFuncs[name].kind)
 	case windowOnly:
 		failAt(x.Pos(), sqlerr.WrongObjectType, "window function %s requires an OVER clause", name)
 	case name == "grouping":

@@ -322,7 +322,13 @@ func (c clause) choice(x *cql.Case) *expr.Expr {
 		c.sets, c.name = false, "CASE"
 	}
 	operand := c.optional(x.Operand)
-	whens := each(x.Whens, func(w cql.When) expr.When { return expr.When{Cond: c.expr(w.Cond), Then: c.expr(w.Then)} })
+	whens := each(x.Whens, func(w cql.When) expr.When {
+		cond := c.expr(w.Cond)
+		if operand == nil {
+			cond = must(c.resolver.Boolean(cond, "CASE/WHEN"))
+		}
+		return expr.When{Cond: cond, Then: c.expr(w.Then)}
+	})
 	return must(c.resolver.Case(operand, whens, c.optional(x.Else), x.Pos()))
 }
 

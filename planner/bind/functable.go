@@ -15,6 +15,9 @@ import (
 // funcTable binds a function in FROM.
 func (b *binder) funcTable(f *cql.FuncTable, lateral *scope) source {
 	call := f.Call
+	if len(f.Beside) > 0 {
+		checkRowsFrom(f)
+	}
 	if isSchemaCall(call.Name) {
 		return b.schemaCall(f)
 	}
@@ -24,7 +27,10 @@ func (b *binder) funcTable(f *cql.FuncTable, lateral *scope) source {
 	// A lone column with no name of its own goes by the alias.
 	nameless := true
 	if (expr.ReturnsSet(call.Name.Name) || definesColumns(f)) && call.Over == nil {
-		expand := &plan.Expand{Calls: c.tableCalls(f)}
+		expand := &plan.Expand{Calls: c.tableCalls(f, call)}
+		for _, other := range f.Beside {
+			expand.Calls = append(expand.Calls, c.tableCalls(f, other)...)
+		}
 		for _, set := range expand.Calls {
 			r.cols = append(r.cols, set.Cols...)
 			nameless = set.Func.Columns[0].Name == ""
@@ -68,10 +74,10 @@ func (b *binder) nameFunction(f *cql.FuncTable, r result, nameless bool) source 
 }
 
 // tableCalls binds a set-returning call in FROM, where unnest takes several arrays.
-func (c clause) tableCalls(f *cql.FuncTable) []plan.SetCall {
-	checkFunctionSchema(f.Call.Name)
-	checkPlain(f.Call)
-	call := c.arguments(f.Call)
+func (c clause) tableCalls(f *cql.FuncTable, x *cql.Call) []plan.SetCall {
+	checkFunctionSchema(x.Name)
+	checkPlain(x)
+	call := c.arguments(x)
 	if definesColumns(f) {
 		return []plan.SetCall{c.planSet(must(c.resolver.RecordCall(call, definedColumns(f.Alias))), call.Pos)}
 	}
@@ -81,6 +87,14 @@ func (c clause) tableCalls(f *cql.FuncTable) []plan.SetCall {
 	return each(call.Args, func(array *expr.Expr) plan.SetCall {
 		return c.setCall(expr.Call{Name: call.Name, Args: []*expr.Expr{array}, Pos: call.Pos})
 	})
+}
+
+func checkRowsFrom(f *cql.FuncTable) {
+	for _, call := range append([]*cql.Call{f.Call}, f.Beside...) {
+		if !expr.ReturnsSet(call.Name.Name) || call.Over != nil || definesColumns(f) {
+			unsupported(call.Pos(), "this call in ROWS FROM", "Give it a FROM item of its own, and join the items WITH ORDINALITY.")
+		}
+	}
 }
 
 func definesColumns(f *cql.FuncTable) bool { return f.Alias != nil && f.Alias.Types != nil }

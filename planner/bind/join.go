@@ -38,7 +38,7 @@ func (b *binder) join(j *cql.Join, at reach) source {
 	var subqueries stage
 	var merged []plan.Binding
 	if j.On != nil {
-		p.cond = b.clause(&scope{parent: at.outer, namespace: src.namespace}, "JOIN conditions", &subqueries).condition(j.On, "JOIN/ON")
+		p.cond = b.joinCondition(j, at, src.namespace, &subqueries)
 	} else {
 		p.cond, merged = b.using(j, &src.namespace, left.columns, right.columns)
 	}
@@ -47,13 +47,16 @@ func (b *binder) join(j *cql.Join, at reach) source {
 	if banded {
 		stream, banded = b.banded(left.node, right.node, p.kind, p.cond.Conjuncts())
 	}
-	if banded {
+	switch {
+	case banded:
 		src.relation = stream
 		src.retime(stream.time)
-	} else if len(subqueries.steps) > 0 {
-		src.relation = b.combineOnSubqueries(left.relation, right.relation, p, &subqueries, j.On.Pos())
-	} else {
+	case len(subqueries.steps) == 0:
 		src.relation = b.combine(left.relation, right.relation, p)
+	case p.kind == plan.Full:
+		src.relation = b.fullJoinOnSubqueries(j, at, left.relation, right.relation, p.cond, &subqueries, &src.namespace)
+	default:
+		src.relation = b.combineOnSubqueries(left.relation, right.relation, p, &subqueries)
 	}
 	src.node = extend(src.node, merged...)
 	markNullable(left.tables, p.kind == plan.Right || p.kind == plan.Full)
@@ -62,6 +65,10 @@ func (b *binder) join(j *cql.Join, at reach) source {
 		src.rename(j.Alias)
 	}
 	return src
+}
+
+func (b *binder) joinCondition(j *cql.Join, at reach, ns namespace, subqueries *stage) *expr.Expr {
+	return b.clause(&scope{parent: at.outer, namespace: ns}, "JOIN conditions", subqueries).condition(j.On, "JOIN/ON")
 }
 
 func markNullable(tables []*table, nullable bool) {
@@ -191,7 +198,7 @@ func (b *binder) lateral(left, right relation, p pairing) relation {
 
 // combineOnSubqueries is combine for a condition that has subqueries. They run
 // above an inner join, and beside the side that an outer join may leave out.
-func (b *binder) combineOnSubqueries(left, right relation, p pairing, subqueries *stage, pos int) relation {
+func (b *binder) combineOnSubqueries(left, right relation, p pairing, subqueries *stage) relation {
 	switch p.kind {
 	case plan.Inner:
 		r := b.combine(left, right, pairing{kind: plan.Inner, lateral: p.lateral})
@@ -199,8 +206,6 @@ func (b *binder) combineOnSubqueries(left, right relation, p pairing, subqueries
 		return r
 	case plan.Right:
 		left, right = right, left
-	case plan.Full:
-		unsupported(pos, "a subquery in the condition of a FULL JOIN", "Compute it in a subquery in FROM, and join on its column.")
 	}
 	b.settle(&right)
 	b.filter(&right, subqueries, p.cond)

@@ -106,6 +106,13 @@ func (c clause) over(x *cql.Call) *expr.Expr {
 		Partition: each(w.PartitionBy, func(key cql.Expr) *expr.Expr { return c.key(key, "equality") }),
 		Order:     c.order(w.OrderBy),
 	}
+	for i := len(node.Order) - 1; i > 0; i-- { // A key that is repeated says nothing more.
+		if slices.ContainsFunc(node.Order[:i], func(k plan.SortKey) bool {
+			return k.Expr.Equal(node.Order[i].Expr) && k.Descending == node.Order[i].Descending
+		}) {
+			node.Order = slices.Delete(node.Order, i, i+1)
+		}
+	}
 	call.Frame = c.frame(w.Frame, node.Order)
 	return c.stage.addOver(node, call, x.Pos()).Ref()
 }

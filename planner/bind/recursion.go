@@ -28,7 +28,7 @@ func (b *binder) cteQuery(c *cte, outer *scope) result {
 	b.recursions++
 	self := &selfReference{previous: &plan.Previous{Recursion: b.recursions}}
 	for _, column := range start.cols {
-		self.previous.Cols = append(self.previous.Cols, b.plan.NewColumn(column.Name, column.Type.Base()))
+		self.previous.Cols = append(self.previous.Cols, b.plan.NewColumn(column.Name, column.Type))
 	}
 	c.self = self
 	sides := [2]result{start, b.query(op.Right, sc)}
@@ -91,7 +91,7 @@ func (b *binder) recursion(c *cte, op *cql.SetOp, previous *plan.Previous, sides
 	var rows [2][]plan.Binding
 	for i, column := range n.Cols {
 		pair := b.unify("UNION", []*expr.Expr{sides[0].cols[i].Ref(), placed(sides[1].value(i), op.Right.Pos())})
-		if overall := pair[0].Type.Base(); overall != column.Type {
+		if overall := pair[0].Type; overall.OID() != column.Type.OID() || overall.Mod != column.Type.Mod {
 			fail(sqlerr.New(sqlerr.DatatypeMismatch, "recursive query %q column %d has type %s in non-recursive term but type %s overall",
 				c.Name, i+1, column.Type, overall).WithHint("Cast the column in the first half of the UNION.").At(op.Left.Pos()))
 		}

@@ -81,7 +81,8 @@ func TextCast(from, to types.Type) *funcs.Func {
 	switch {
 	case isReg(other.Elem()) && other.Kind != types.KindRegType:
 		f.Volatility = funcs.Stable
-	case other.Kind == types.KindTimestampTZ || other.Kind == types.KindRecord:
+	case other.Array || other.Category() == types.Date.Category() && (other.Kind != types.KindTime || other == to) ||
+		other.Kind == types.KindInterval || other.Kind == types.KindRecord:
 		f.Volatility = funcs.Zoned
 	}
 	return f

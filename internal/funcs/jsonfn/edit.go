@@ -2,6 +2,7 @@ package jsonfn
 
 import (
 	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/jsonb"
 )
@@ -26,6 +27,9 @@ func registerEdits(r *funcs.Registry) {
 	args := funcs.Args{j, textArray, j, types.Bool}
 	r.Func("jsonb_set", args, j, place(jsonb.Replace, jsonb.ReplaceOrAdd)).
 		Named("jsonb_in", "path", "replacement", "create_if_missing").Defaults(types.BoolValue(true))
+	r.Func("jsonb_set_lax", funcs.Args{j, textArray, j, types.Bool, types.Text}, j, withTexts(setLax)).OnNull().
+		Named("jsonb_in", "path", "replacement", "create_if_missing", "null_value_treatment").
+		Defaults(types.BoolValue(true), types.TextValue("use_json_null"))
 	r.Func("jsonb_insert", args, j, place(jsonb.InsertBefore, jsonb.InsertAfter)).
 		Named("jsonb_in", "path", "replacement", "insert_after").Defaults(types.BoolValue(false))
 	r.Func("jsonb_pretty", funcs.Args{j}, types.Text, funcs.Append1(func(_ *funcs.Call, dst, v []byte) ([]byte, error) {
@@ -60,4 +64,28 @@ func place(ifFalse, ifTrue jsonb.Mode) funcs.Impl {
 		}
 		return jsonb.Edit(dst, args[0].Bytes, path, mode, args[2].Bytes)
 	})
+}
+
+// setLax is jsonb_set, but its fifth argument says what a null replacement means.
+func setLax(dst []byte, args []types.Value, path [][]byte) ([]byte, error) {
+	mode, value := jsonb.Replace, args[2].Bytes
+	if args[3].Bool() {
+		mode = jsonb.ReplaceOrAdd
+	}
+	switch treatment := funcs.String(args[4].Bytes); {
+	case args[0].Null || args[1].Null || args[3].Null:
+		return nil, funcs.ErrNull
+	case !args[2].Null && !args[4].Null:
+	case treatment == "use_json_null":
+		value = []byte("null")
+	case treatment == "delete_key":
+		mode = jsonb.Remove
+	case treatment == "return_target":
+		return append(dst, args[0].Bytes...), nil
+	case treatment == "raise_exception":
+		return nil, sqlerr.New(sqlerr.NullValueNotAllowed, "JSON value must not be null")
+	default:
+		return nil, invalid(`null_value_treatment must be "delete_key", "return_target", "use_json_null", or "raise_exception"`)
+	}
+	return jsonb.Edit(dst, args[0].Bytes, path, mode, value)
 }

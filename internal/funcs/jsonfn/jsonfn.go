@@ -21,6 +21,7 @@ func Register(r *funcs.Registry) {
 	}
 	registerSearch(r)
 	registerEdits(r)
+	registerPaths(r)
 	registerCasts(r)
 	registerJSONOnly(r)
 }

@@ -60,7 +60,7 @@ func floatBucket(_ *funcs.Call, x, start, end float64, count int64) (int64, erro
 	if math.IsInf(end-start, 0) || math.IsInf(position, 0) {
 		position = float64(count) * ((x/2 - start/2) / (end/2 - start/2))
 	}
-	return min(int64(position)+1, count), nil
+	return int64(position) + 1, nil
 }
 
 func numericBucket(c *funcs.Call, i int) (int64, error) {
@@ -72,8 +72,8 @@ func numericBucket(c *funcs.Call, i int) (int64, error) {
 	if outside {
 		return bucket, err
 	}
-	position, err := x.Sub(start).Mul(numeric.FromInt64(count)).Quo(end.Sub(start))
-	bucket, _ = position.Int64()
+	position, err := x.Sub(start).Mul(numeric.FromInt64(count)).Div(end.Sub(start))
+	bucket, _ = position.Floor().Int64()
 	return bucket + 1, err
 }
 
@@ -84,6 +84,9 @@ func thresholdBucket(c *funcs.Call, x types.Value, thresholds []byte) (int64, er
 		if n++; v.Null {
 			return 0, sqlerr.New(sqlerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
 		}
+	}
+	if !t.Comparable() {
+		return 0, sqlerr.New(sqlerr.UndefinedFunction, "could not identify a comparison function for type %s", t)
 	}
 	return int64(sort.Search(n, func(i int) bool { return types.Compare(t, x, types.ArrayAt(t, thresholds, i)) < 0 })), nil
 }

@@ -1,11 +1,14 @@
 package pattern
 
 import (
+	"cmp"
 	"iter"
+	"math"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/regex"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -33,7 +36,7 @@ func registerRegexps(r *funcs.Registry) {
 	r.Func("regexp_replace", funcs.Args{text, text, text, integer, integer, text}, text, scalar("", 5, regexpReplaceAt)).
 		Named("string", "pattern", "replacement", "start", "N", "flags").Defaults(one, none)
 	r.Func("substring", funcs.Args{text, text}, text, funcs.Prepare(substring))
-	r.Func("substring", three, text, funcs.Prepare(substringSimilar))
+	r.Func("substring", three, text, funcs.Prepare(substringSimilar)).OnNull()
 }
 
 func matching(flags string, negated bool) funcs.Impl {
@@ -41,14 +44,18 @@ func matching(flags string, negated bool) funcs.Impl {
 		var patterns cache
 		return funcs.Try2(func(_ *funcs.Call, s, pattern string) (bool, error) {
 			r, err := patterns.get(pattern, flags)
-			return err == nil && r.re.MatchString(s) != negated, err
+			if err != nil {
+				return false, err
+			}
+			found := r.Matches(s)
+			return found != negated, r.Err()
 		})
 	})
 }
 
 // search is a call whose first arguments are a text and a pattern.
 type search struct {
-	*regex
+	*regex.Regex
 	s    string
 	args []types.Value
 	buf  *[]byte
@@ -56,12 +63,16 @@ type search struct {
 
 // open compiles a call's pattern. A function that gives its name refuses the flag g.
 func (c *cache) open(name string, args []types.Value, flags int, buf *[]byte) (search, error) {
-	r, err := c.get(funcs.String(args[1].Bytes), funcs.String(args[flags].Bytes))
-	if err == nil && r.global && name != "" {
-		err = sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
+	if err := checkNumbers(name, args); err != nil {
+		return search{}, err
 	}
+	letters := funcs.String(args[flags].Bytes)
+	if global, err := regex.IsGlobal(letters); err == nil && global && name != "" {
+		return search{}, sqlerr.New(sqlerr.InvalidParameterValue, `%s() does not support the "global" option`, name)
+	}
+	r, err := c.get(funcs.String(args[1].Bytes), letters)
 	*buf = (*buf)[:0]
-	return search{regex: r, s: funcs.String(args[0].Bytes), args: args, buf: buf}, err
+	return search{Regex: r, s: funcs.String(args[0].Bytes), args: args, buf: buf}, err
 }
 
 func scalar[R funcs.Scalar](name string, flags int, f func(search) (R, error)) funcs.Impl {
@@ -72,7 +83,8 @@ func scalar[R funcs.Scalar](name string, flags int, f func(search) (R, error)) f
 			if err != nil {
 				return result, err
 			}
-			return f(q)
+			result, err = f(q)
+			return result, cmp.Or(err, q.Err())
 		})
 	})
 }
@@ -86,94 +98,97 @@ func rows(name string, f func(search, *vec.Chunk) error) func(*funcs.Site) funcs
 			if err != nil {
 				return err
 			}
-			return f(q, out)
+			err = f(q, out)
+			return cmp.Or(err, q.Err())
 		})(site)
 	}
 }
 
-func checkAtLeast(name string, value, least int64) error {
-	if value < least {
-		return badParameter(name, value)
+// number is an integer argument and its range.
+type number struct {
+	place       int
+	name        string
+	least, most int64
+}
+
+// numbers has the integer arguments of each function. The one without a name is regexp_replace.
+var numbers = map[string][]number{
+	"regexp_count":  {{2, "start", 1, math.MaxInt32}},
+	"regexp_instr":  {{2, "start", 1, math.MaxInt32}, {3, "n", 1, math.MaxInt32}, {4, "endoption", 0, 1}, {6, "subexpr", 0, math.MaxInt32}},
+	"regexp_substr": {{2, "start", 1, math.MaxInt32}, {3, "n", 1, math.MaxInt32}, {5, "subexpr", 0, math.MaxInt32}},
+	"":              {{3, "start", 1, math.MaxInt32}, {4, "n", 0, math.MaxInt32}},
+}
+
+func checkNumbers(function string, args []types.Value) error {
+	if function == "" && len(args) < 6 {
+		return nil
+	}
+	for _, n := range numbers[function] {
+		if v := args[n.place].Word; v < n.least || v > n.most {
+			return sqlerr.New(sqlerr.InvalidParameterValue, "invalid value for parameter %q: %d", n.name, v)
+		}
 	}
 	return nil
 }
 
-func badParameter(name string, value int64) error {
-	return sqlerr.New(sqlerr.InvalidParameterValue, "invalid value for parameter %q: %d", name, value)
-}
-
 // from returns the matches from the character at start on, which is counted from 1.
-func (q search) from(start int64) (iter.Seq[match], error) {
+func (q search) from(start int64) iter.Seq[regex.Match] {
 	at := 0
 	for n := start; n > 1 && at <= len(q.s); n-- {
 		_, size := utf8.DecodeRuneInString(q.s[at:])
 		at += max(size, 1)
 	}
-	return q.all(q.s, at), checkAtLeast("start", start, 1)
+	return q.All(q.s, at)
 }
 
 // nth returns the span of a group of the match that the third and fourth arguments pick, or nil.
-func (q search) nth(group int64) (match, error) {
-	matches, err := q.from(q.args[2].Word)
+func (q search) nth(group int64) regex.Match {
 	n := q.args[3].Word
-	switch {
-	case err != nil:
-		return nil, err
-	case n < 1:
-		return nil, badParameter("n", n)
-	case group < 0:
-		return nil, badParameter("subexpr", group)
-	case group == 1 && q.re.NumSubexp() == 0:
+	if group == 1 && q.Groups == 0 {
 		group = 0
 	}
-	for m := range matches {
+	for m := range q.from(q.args[2].Word) {
 		if n--; n > 0 {
 			continue
 		}
-		if _, ok := m.group(q.s, int(group)); ok {
-			return m[2*group:], nil
+		if _, ok := m.Group(q.s, int(group)); ok {
+			return m[2*group:]
 		}
 		break
 	}
-	return nil, nil
+	return nil
 }
 
-func regexpLike(q search) (bool, error) { return q.re.MatchString(q.s), nil }
+func regexpLike(q search) (bool, error) { return q.Matches(q.s), nil }
 
 func regexpCount(q search) (n int64, _ error) {
-	matches, err := q.from(q.args[2].Word)
-	for range matches {
+	for range q.from(q.args[2].Word) {
 		n++
 	}
-	return n, err
+	return n, nil
 }
 
 func regexpInstr(q search) (int64, error) {
-	end := q.args[4].Word
-	if end != 0 && end != 1 {
-		return 0, badParameter("endoption", end)
-	}
-	m, err := q.nth(q.args[6].Word)
+	m, end := q.nth(q.args[6].Word), q.args[4].Word
 	if m == nil {
-		return 0, err
+		return 0, nil
 	}
 	return int64(utf8.RuneCountInString(q.s[:m[end]])) + 1, nil
 }
 
 func regexpSubstr(q search) (types.Value, error) {
-	m, err := q.nth(q.args[5].Word)
-	return q.value(m, 0), err
+	return q.value(q.nth(q.args[5].Word), 0), nil
 }
 
-func (q search) value(m match, group int) types.Value {
-	s, ok := m.group(q.s, group)
+func (q search) value(m regex.Match, group int) types.Value {
+	s, ok := m.Group(q.s, group)
 	return types.Value{Null: !ok, Bytes: funcs.Bytes(s)}
 }
 
 // groups returns the array of a match's groups, or of itself if it has none.
-func (q search) groups(m match) (types.Value, error) {
+func (q search) groups(m regex.Match) (types.Value, error) {
 	*q.buf = (*q.buf)[:0]
-	for k := min(1, q.re.NumSubexp()); k <= q.re.NumSubexp(); k++ {
+	for k := min(1, q.Groups); k <= q.Groups; k++ {
 		if *q.buf = types.AppendArray(*q.buf, types.Text, q.value(m, k)); len(*q.buf) > vec.MaxValueSize {
 			return types.Null, vec.ErrValueSize
 		}
@@ -182,19 +197,19 @@ func (q search) groups(m match) (types.Value, error) {
 }
 
 func regexpMatch(q search) (types.Value, error) {
-	if m := q.find(q.s, 0); m != nil {
+	if m := q.Find(q.s); m != nil {
 		return q.groups(m)
 	}
 	return types.Null, nil
 }
 
 func regexpMatches(q search, out *vec.Chunk) error {
-	for m := range q.all(q.s, 0) {
+	for m := range q.All(q.s, 0) {
 		v, err := q.groups(m)
 		if err != nil {
 			return err
 		}
-		if out.Append(v); !q.global {
+		if out.Append(v); !q.Global {
 			break
 		}
 	}
@@ -205,7 +220,7 @@ func regexpMatches(q search, out *vec.Chunk) error {
 // after another, parts nothing.
 func (q search) split(yield func(types.Value)) {
 	done := 0
-	for m := range q.all(q.s, 0) {
+	for m := range q.All(q.s, 0) {
 		if m[1] > done && m[0] < len(q.s) {
 			yield(types.BytesValue(q.args[0].Bytes[done:m[0]]))
 			done = m[1]
@@ -224,21 +239,14 @@ func splitToRows(q search, out *vec.Chunk) error {
 	return nil
 }
 
-func regexpReplace(q search) ([]byte, error) { return q.replace(1, funcs.Bit(!q.global)) }
+func regexpReplace(q search) ([]byte, error) { return q.replace(1, funcs.Bit(!q.Global)) }
 
 func regexpReplaceAt(q search) ([]byte, error) { return q.replace(q.args[3].Word, q.args[4].Word) }
 
 // replace replaces the nth match from start on, or every one if nth is 0.
 func (q search) replace(start, nth int64) ([]byte, error) {
-	matches, err := q.from(start)
-	if err == nil {
-		err = checkAtLeast("n", nth, 0)
-	}
-	if err != nil {
-		return nil, err
-	}
 	dst, done, seen := *q.buf, 0, int64(0)
-	for m := range matches {
+	for m := range q.from(start) {
 		if seen++; seen < nth {
 			continue
 		}
@@ -254,7 +262,7 @@ func (q search) replace(start, nth int64) ([]byte, error) {
 }
 
 // expand appends the replacement, in which \1 to \9 are groups and \& is the match.
-func (q search) expand(dst []byte, m match) []byte {
+func (q search) expand(dst []byte, m regex.Match) []byte {
 	for rest := funcs.String(q.args[2].Bytes); len(dst) <= vec.MaxValueSize; {
 		before, after, found := strings.Cut(rest, `\`)
 		if dst, rest = append(dst, before...), after; !found {
@@ -268,7 +276,7 @@ func (q search) expand(dst []byte, m match) []byte {
 			dst, rest = append(dst, '\\'), strings.TrimPrefix(rest, `\`)
 			continue
 		}
-		group, _ := m.group(q.s, k)
+		group, _ := m.Group(q.s, k)
 		dst, rest = append(dst, group...), rest[1:]
 	}
 	return dst
@@ -280,7 +288,8 @@ func (c *cache) firstGroup(s, pattern string) (types.Value, error) {
 	if err != nil {
 		return types.Null, err
 	}
-	return search{regex: r, s: s}.value(r.find(s, 0), min(1, r.re.NumSubexp())), nil
+	m := r.Find(s)
+	return search{Regex: r, s: s}.value(m, min(1, r.Groups)), r.Err()
 }
 
 func substring(*funcs.Site) funcs.Impl {
@@ -288,12 +297,17 @@ func substring(*funcs.Site) funcs.Impl {
 	return funcs.Try2(func(_ *funcs.Call, s, pattern string) (types.Value, error) { return patterns.firstGroup(s, pattern) })
 }
 
-func substringSimilar(*funcs.Site) funcs.Impl {
+// substringSimilar checks its pattern even for a null text, unless that is a constant.
+func substringSimilar(site *funcs.Site) funcs.Impl {
 	var patterns cache
-	return funcs.Try3(func(c *funcs.Call, s, pattern, escape string) (_ types.Value, err error) {
-		if c.Buf, err = appendSimilar(c, c.Buf[:0], pattern, escape); err != nil {
+	never := len(site.Consts) > 0 && site.Consts[0] != nil && site.Consts[0].Null
+	return funcs.Try3(func(c *funcs.Call, s, pattern, escape types.Value) (_ types.Value, err error) {
+		if never || pattern.Null || escape.Null {
+			return types.Null, nil
+		}
+		if c.Buf, err = appendSimilar(c, c.Buf[:0], funcs.String(pattern.Bytes), funcs.String(escape.Bytes)); err != nil || s.Null {
 			return types.Null, err
 		}
-		return patterns.firstGroup(s, funcs.String(c.Buf))
+		return patterns.firstGroup(funcs.String(s.Bytes), funcs.String(c.Buf))
 	})
 }

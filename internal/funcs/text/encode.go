@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -16,8 +17,8 @@ import (
 func registerEncodings(r *funcs.Registry) {
 	r.Func("encode", funcs.Args{bytea, text}, text, funcs.Append2(encode))
 	r.Func("decode", funcs.Args{text, text}, bytea, funcs.Append2(decode))
-	r.Func("convert_from", funcs.Args{bytea, types.Name}, text, funcs.Append2(convertFrom))
-	r.Func("convert_to", funcs.Args{text, types.Name}, bytea, funcs.Append2(convertTo))
+	r.Func("convert_from", funcs.Args{bytea, types.Name}, text, funcs.Append2(convertFrom)).Is(funcs.Zoned)
+	r.Func("convert_to", funcs.Args{text, types.Name}, bytea, funcs.Append2(convertTo)).Is(funcs.Zoned)
 }
 
 func unknownFormat(name string) error {
@@ -82,6 +83,8 @@ func decode(c *funcs.Call, dst, s []byte, format string) ([]byte, error) {
 	return nil, unknownFormat(format)
 }
 
+var otherEncodings = regexp.MustCompile(`(?i)^(latin|iso|win|euc|koi|sjis|shift|big5|gb|uhc|johab|mule)`)
+
 // isLatin1 tells the two character sets that can be converted apart.
 func isLatin1(name string) (bool, error) {
 	is := func(other string) bool { return strings.EqualFold(name, other) }
@@ -90,6 +93,9 @@ func isLatin1(name string) (bool, error) {
 		return false, nil
 	case is("latin1") || is("iso-8859-1") || is("iso_8859_1") || is("iso88591"):
 		return true, nil
+	}
+	if !otherEncodings.MatchString(name) {
+		return false, sqlerr.New(sqlerr.InvalidParameterValue, "invalid encoding name %q", name)
 	}
 	return false, sqlerr.Unsupported(`the encoding "`+name+`"`, "UTF8 and LATIN1 can be converted.")
 }

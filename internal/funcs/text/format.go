@@ -32,7 +32,7 @@ func registerFormatting(r *funcs.Registry) {
 	r.Operator("||", text, funcs.AnyNonArray, text, funcs.AppendN(concatCasts)).Is(funcs.Zoned)
 	r.Func("concat", funcs.Args{funcs.Any}, text, funcs.AppendN(concat)).Variadic().OnNull().Is(funcs.Zoned)
 	r.Func("concat_ws", funcs.Args{text, funcs.Any}, text, funcs.AppendN(concatWith)).Variadic().OnNull().Is(funcs.Zoned)
-	r.Func("format", funcs.Args{text}, text, funcs.AppendN(format))
+	r.Func("format", funcs.Args{text}, text, funcs.AppendN(format)).Is(funcs.Zoned)
 	r.Func("format", funcs.Args{text, funcs.Any}, text, funcs.AppendN(format)).Variadic().OnNull().Is(funcs.Zoned)
 	for name, base := range map[string]int{"to_bin": 2, "to_oct": 8, "to_hex": 16} {
 		r.Func(name, funcs.Args{integer}, text, inBase(base, math.MaxUint32))

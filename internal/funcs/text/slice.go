@@ -84,6 +84,9 @@ func (u unit) overlay(_ *funcs.Call, dst []byte, s, placed string, start, count 
 	if start < 1 {
 		return nil, errNegativeLength
 	}
+	if end := start + count; end != int64(int32(end)) {
+		return nil, sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
+	}
 	head, _ := u.cut(s, start-1)
 	return append(append(append(dst, head...), placed...), u.from(s, start+count)...), nil
 }

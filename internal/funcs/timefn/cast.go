@@ -28,6 +28,29 @@ func midnight(z *datetime.Zone) funcs.Impl {
 	return funcs.Try1(func(_ *funcs.Call, days int64) (int64, error) { return datetime.At(days, 0, z) })
 }
 
+var comparedDates = map[types.Type]*funcs.Func{types.Timestamp: comparedDate(types.Timestamp), types.TimestampTZ: comparedDate(types.TimestampTZ)}
+
+// ComparedDate returns the cast of a date that is compared with a t, or nil if t is no
+// timestamp. It cannot fail: a date past the last timestamp sorts before infinity.
+func ComparedDate(t types.Type) *funcs.Func { return comparedDates[t] }
+
+func comparedDate(t types.Type) *funcs.Func {
+	impl := inCalendar(t, func(z *datetime.Zone) funcs.Impl {
+		return funcs.Pure1(func(days int64) int64 {
+			ts, err := datetime.At(days, 0, z)
+			switch {
+			case err == nil:
+				return ts
+			case days < 0:
+				return datetime.MinTimestamp - 1
+			}
+			return datetime.EndTimestamp
+		})
+	})
+	signature := funcs.Signature{Name: "date compared as " + t.Name(), Args: funcs.Args{types.Date}, Result: t}
+	return funcs.Intrinsic(&funcs.Func{Signature: signature, Impl: impl.Safe(), Form: funcs.FormCast, Volatility: volatility(t)})
+}
+
 func dateOf(z *datetime.Zone) funcs.Impl {
 	general := funcs.Pure1(func(ts int64) int64 { return datetime.DateOf(z.ToLocal(ts)) })
 	if offset, ok := z.Fixed(); ok {
@@ -86,5 +109,5 @@ func intervalZone(b []byte) (*datetime.Zone, error) {
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue,
 			"interval time zone %q must not include months or days", datetime.AppendInterval(nil, iv))
 	}
-	return datetime.FixedZone(iv.Micros / datetime.MicrosPerSecond)
+	return datetime.Ahead(iv.Micros / datetime.MicrosPerSecond)
 }

@@ -64,14 +64,20 @@ func newExtractor(s *funcs.Site) *extractor {
 }
 
 func (e *extractor) row(c *funcs.Call, i int) (q datetime.Quantity, err error) {
-	u := e.unit
+	u, w := e.unit, c.In[1].Words[i]
+	widened := e.kind == types.KindDate && e.dateHasTime
+	if widened {
+		if w, err = datetime.At(w, 0, nil); err != nil {
+			return q, err
+		}
+	}
 	if u == 0 {
 		if u, err = datetime.ParseUnit(c.In[0].Bytes(i)); err != nil {
 			return q, err
 		}
 	}
-	switch w := c.In[1].Words[i]; {
-	case e.kind == types.KindTimestamp:
+	switch {
+	case e.kind == types.KindTimestamp || widened:
 		q, err = datetime.ExtractTimestamp(w, u)
 	case e.kind == types.KindTimestampTZ:
 		q = datetime.ExtractTimestampTZ(w, u, e.zone)
@@ -79,10 +85,6 @@ func (e *extractor) row(c *funcs.Call, i int) (q datetime.Quantity, err error) {
 		q, err = interval(c.In[1].Bytes(i)).Extract(u)
 	case e.kind == types.KindTime:
 		q, err = datetime.ExtractTime(w, u)
-	case e.dateHasTime:
-		if w, err = datetime.At(w, 0, nil); err == nil {
-			q, err = datetime.ExtractTimestamp(w, u)
-		}
 	default:
 		q, err = datetime.ExtractDate(w, u)
 	}

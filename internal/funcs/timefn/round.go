@@ -44,7 +44,7 @@ func truncateInZone(*funcs.Site) funcs.Impl {
 		if err != nil && datetime.IsFinite(ts) {
 			return 0, err
 		}
-		return truncateTo(unit, name, ts, z)
+		return truncateTo(unit, name, ts, z.Region())
 	})
 }
 

@@ -12,11 +12,11 @@ const maxTemplateSize = 1 << 20
 
 func registerTemplates(r *funcs.Registry) {
 	for _, t := range []types.Type{types.Timestamp, types.TimestampTZ, types.Interval} {
-		r.Func("to_char", funcs.Args{t, types.Text}, types.Text, funcs.Prepare(toChar)).Is(volatility(t))
+		r.Func("to_char", funcs.Args{t, types.Text}, types.Text, funcs.Prepare(toChar)).Is(funcs.Zoned)
 	}
 	texts := funcs.Args{types.Text, types.Text}
 	r.Func("to_timestamp", texts, types.TimestampTZ, funcs.Prepare(fromChar)).Is(funcs.Zoned)
-	r.Func("to_date", texts, types.Date, funcs.Prepare(fromChar))
+	r.Func("to_date", texts, types.Date, funcs.Prepare(fromChar)).Is(funcs.Zoned)
 }
 
 func compile(pattern []byte) (datetime.Template, error) {

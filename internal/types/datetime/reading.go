@@ -283,7 +283,7 @@ func (r *reading) numericZone(sign int8, s []byte) {
 }
 
 func (r *reading) namedZone(name []byte, otherwise fault) {
-	if r.zone = abbreviations[string(name)]; r.zone == nil {
+	if r.zone = findAbbreviation(name); r.zone == nil {
 		r.zone = findZone(name)
 	}
 	if r.zone == nil {

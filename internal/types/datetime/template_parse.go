@@ -181,6 +181,10 @@ func (s *scanner) number(it *item, n int64, digits int) error {
 		if slot, s.shortYear = yearSlot, it.width <= 2; it.width < 4 && digits < 4 {
 			n = nearYear(n)
 		}
+	case isoWeekdaySlot:
+		if n < 1 || n > 7 {
+			n = 7
+		}
 	case hour12Slot:
 		slot, s.twelveHours = hourSlot, true
 	case fractionSlot:

@@ -16,7 +16,8 @@ import (
 // Zone is a time zone. A nil *Zone is UTC. Zones never change, and may be shared.
 type Zone struct {
 	name string
-	// rules is nil for a zone with one offset and one abbreviation.
+	// rules is nil for a zone with one offset and one abbreviation. A zone with both
+	// rules and an abbreviation is whatever that has meant under the rules.
 	rules        *time.Location
 	offset       int
 	abbreviation string
@@ -54,7 +55,11 @@ func (z *Zone) lookup(ts int64) (abbreviation string, offset int) {
 	if z.rules == nil {
 		return z.abbreviation, z.offset
 	}
-	return time.Unix(FloorDiv(ts, MicrosPerSecond), 0).In(z.rules).Zone()
+	t := time.Unix(FloorDiv(ts, MicrosPerSecond), 0).In(z.rules)
+	if z.abbreviation != "" {
+		return z.abbreviation, z.lastMeaning(t)
+	}
+	return t.Zone()
 }
 
 // ToLocal returns what the zone's clocks show at an instant.
@@ -85,10 +90,20 @@ func (z *Zone) ToUTC(local int64) int64 {
 // maxZoneOffset is a week, in seconds.
 const maxZoneOffset = 7 * secondsPerDay
 
+var errZoneOffset = sqlerr.New(sqlerr.InvalidParameterValue, "time zone offset is out of range")
+
+// Ahead is FixedZone for shifting times only. The zone has no name, and may be years ahead.
+func Ahead(seconds int64) (*Zone, error) {
+	if magnitude(seconds) > math.MaxInt32 {
+		return nil, errZoneOffset
+	}
+	return &Zone{offset: int(seconds)}, nil
+}
+
 // FixedZone returns the zone that is always some seconds ahead of UTC.
 func FixedZone(seconds int64) (*Zone, error) {
 	if magnitude(seconds) >= maxZoneOffset {
-		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "time zone offset is out of range")
+		return nil, errZoneOffset
 	}
 	east := string(appendOffset(nil, int(seconds), false))
 	westSign := "-"
@@ -109,7 +124,7 @@ func LoadZone(name string) (*Zone, error) {
 	if z := findZone(lower); z != nil {
 		return z, nil
 	}
-	if z := abbreviations[string(lower)]; z != nil {
+	if z := findAbbreviation(lower); z != nil {
 		return z, nil
 	}
 	return nil, unknownZone(name)
@@ -120,7 +135,7 @@ func LoadZone(name string) (*Zone, error) {
 func ZoneOf(name []byte) (*Zone, error) {
 	var buf [48]byte
 	lower := appendLower(buf[:0], name)
-	if z := abbreviations[string(lower)]; z != nil {
+	if z := findAbbreviation(lower); z != nil {
 		return z, nil
 	}
 	if z := findZone(lower); z != nil {
@@ -203,7 +218,7 @@ const (
 
 // posixRule captures the standard name and offset, the daylight name, and the rest.
 var posixRule = regexp.MustCompile(`^(<[^>]*>|[^\d,+<-]*)(` + posixOffset + `)` +
-	`(?:(<[^>]+>|[A-Z]+)((?:` + posixOffset + `)?(?:` + posixChange + posixChange + `)?))?$`)
+	`(?:(<[^>]+>|[^\d,+<:-]+)((?:` + posixOffset + `)?(?:` + posixChange + posixChange + `)?))?$`)
 
 func posixZone(rule string) *Zone {
 	m := posixRule.FindStringSubmatch(rule)

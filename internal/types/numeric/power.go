@@ -186,14 +186,16 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 	if d.IsZero() {
 		return New(0, significant), nil
 	}
-	logarithm := exactProduct(roundFloat(d.ln(precisionFor(0)), significant-d.lnExponent()), e).Float64()
+	// The scale comes from PostgreSQL's estimate of the result, which has eight digits.
+	places := max(8-d.lnExponent(), 0)
+	logarithm := exactProduct(roundFloat(d.ln(precisionFor(0)), places), e).Round(places).Float64()
 	switch {
 	case logarithm >= maxExpArgument:
 		return Decimal{}, errOverflow
 	case logarithm <= -maxExpArgument:
 		return New(0, MaxPrecision), nil
 	}
-	exponent := int(logarithm * math.Log10E)
+	exponent := int(logarithm * 0.434294481903252)
 	scale := resultScale(significant-exponent, d, e)
 	x := d.ln(precisionFor(exponent + scale))
 	return roundFloat(exp(x.Mul(x, e.bigFloat(x.Prec()))), scale), nil

@@ -27,8 +27,14 @@ func (p *Picture) AppendDecimal(dst []byte, d numeric.Decimal) []byte {
 		d = d.Mul(factor)
 	}
 	var scratch [64]byte
-	return p.appendDigits(dst, d.Round(p.fraction).AppendText(scratch[:0]))
+	return p.appendDigits(dst, d.Round(p.fraction).AppendText(scratch[:0]), p.fraction)
 }
+
+// Roman reports whether the picture shows a Roman numeral.
+func (p *Picture) Roman() bool { return p.has(roman) }
+
+// Shift returns the power of ten by which the picture multiplies a number.
+func (p *Picture) Shift() int { return p.shifted }
 
 // AppendFloat appends f as the picture shows it, with no digit after the point
 // beyond those that are significant.
@@ -42,11 +48,16 @@ func (p *Picture) AppendFloat(dst []byte, f float64, significant int) []byte {
 		return p.appendRoman(dst, math.RoundToEven(f))
 	}
 	var scratch [64]byte
-	if f *= math.Pow10(p.shifted); math.IsInf(f, 0) {
-		return p.appendDigits(dst, numeric.FromFloat64(f).AppendText(scratch[:0]))
+	f *= math.Pow10(p.shifted)
+	whole := len("Infinity")
+	if !math.IsInf(f, 0) {
+		whole = len(strconv.AppendFloat(scratch[:0], math.Abs(f), 'f', 0, 64))
 	}
-	whole := len(strconv.AppendFloat(scratch[:0], math.Abs(f), 'f', 0, 64))
-	return p.appendDigits(dst, strconv.AppendFloat(scratch[:0], f, 'f', max(min(p.fraction, significant-whole), 0), 64))
+	fraction := max(min(p.fraction, significant-whole), 0)
+	if math.IsInf(f, 0) {
+		return p.appendDigits(dst, numeric.FromFloat64(f).AppendText(scratch[:0]), fraction)
+	}
+	return p.appendDigits(dst, strconv.AppendFloat(scratch[:0], f, 'f', fraction, 64), fraction)
 }
 
 func appendSignPlace(dst []byte, negative bool) []byte {
@@ -110,12 +121,12 @@ type layout struct {
 	before, after string
 }
 
-func (p *Picture) layOut(text []byte) layout {
+func (p *Picture) layOut(text []byte, fraction int) layout {
 	var l layout
 	l.number, l.negative = bytes.CutPrefix(text, []byte("-"))
 	whole, _, hasPoint := bytes.Cut(l.number, []byte("."))
 	if l.pad = p.whole + p.shifted - len(whole); l.pad < 0 {
-		l.number = []byte(strings.Repeat("#", p.whole+p.shifted) + "." + strings.Repeat("#", p.fraction))
+		l.number = []byte(strings.Repeat("#", p.whole+p.shifted) + "." + strings.Repeat("#", fraction))
 		l.pad, hasPoint = 0, true
 	}
 	l.first, l.end = l.pad, l.pad+len(l.number)
@@ -165,14 +176,21 @@ func (p *Picture) blank() string {
 	return " "
 }
 
-// appendDigits appends a number that has been rounded and written out plainly.
-func (p *Picture) appendDigits(dst, text []byte) []byte {
-	l := p.layOut(text)
-	last := min(l.pad+len(l.number), p.whole+p.shifted+p.fraction+min(p.fraction, 1)) - 1
+// appendDigits appends a number that has been rounded to some places and written out plainly.
+func (p *Picture) appendDigits(dst, text []byte, fraction int) []byte {
+	l := p.layOut(text, fraction)
+	last := p.whole + p.shifted + fraction - 1
+	if p.has(point) {
+		last++
+	}
+	trimmed := p.has(fillMode) && bytes.IndexByte(l.number, '.') >= 0
 	place, afterDigit, blank := 0, false, p.blank()
 	for _, e := range p.elements {
 		switch e.symbol {
 		case digit, zero, point:
+			if place >= l.pad+len(l.number) && (!trimmed || e.symbol == zero) {
+				return dst // PostgreSQL's output ends where the number does.
+			}
 			dst, afterDigit = l.appendPlace(dst, place, blank)
 			if place == last {
 				dst = append(dst, l.after...)
