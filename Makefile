@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help fuzz race caches superset durable kill folder patterns growth served build dist test property lint demo bench clean
+.PHONY: help fuzz race caches superset durable kill folder patterns growth served build dist test property differential lint demo bench clean
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
@@ -34,6 +34,9 @@ test: ## Run all tests
 
 property: ## Compare 100,000 random queries with a naive model (SEED; 0 is a new one)
 	go test ./sqltests/property -v -count=1 -timeout=0 -rapid.checks=46000 -rapid.seed=$(SEED)
+
+differential: ## Compare 100,000 random expressions and queries with PostgreSQL (SEED; 0 is a new one)
+	go test ./sqltests/differential -v -count=1 -timeout=0 -cases=100000 -seed=$(SEED)
 
 fuzz: ## Fuzz the SQL parser, wire messages, CSV and log decoding, one after another (FUZZTIME each)
 	go test ./cql -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)

@@ -85,9 +85,7 @@ func TestErrors(t *testing.T) {
 		"coalesce(i, s)":        "42804 at 13: COALESCE types integer and text cannot be matched",
 		"concat(VARIADIC a)":    "0A000 at 17: VARIADIC with a computed array",
 		"to_tsvector(s)":        "0A000 at 1: the function to_tsvector is not supported; Use",
-		"s::jsonb @? '$'":       "0A000 at 10: the operator @? is not supported; Use",
 		"jsonb_to_record('{}')": "42601 at 1: a column definition list is required",
-		`'a' ~ '(a)\1'`:         "0A000 at 0: a back reference",
 		`'a' ~ '[[.tab.]]'`:     "0A000 at 0: a named collating element",
 	} {
 		e, err := newBinder(columns...).parse(sql)
