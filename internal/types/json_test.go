@@ -33,9 +33,9 @@ func TestFromJSONAndBack(t *testing.T) {
 }
 
 func TestAppendJSONObjectNamesRecordFields(t *testing.T) {
-	inner := []Field{{"n", Int4}, {"s", Text}}
+	inner := []Field{{Name: "n", Type: Int4}, {Name: "s", Type: Text}}
 	record := BytesValue(AppendRecord(nil, Of(inner), []Value{IntValue(1), Null}))
-	fields := []Field{{"named", Type{Kind: KindRecord, Row: &RowType{Fields: inner}}}, {`a"b`, Record}}
+	fields := []Field{{Name: "named", Type: Type{Kind: KindRecord, Row: &RowType{Fields: inner}}}, {Name: `a"b`, Type: Record}}
 	const want = `{"named":{"n":1,"s":null},"a\"b":{"f1":1,"f2":null}}`
 	if got := string(AppendJSONObject(nil, fields, []Value{record, record}, nil)); got != want {
 		t.Errorf("got %s, want %s", got, want)
