@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
@@ -19,6 +20,8 @@ type Result struct {
 	present *present
 	root    cursor
 	closers []func()
+	// shared has the rows of each plan.Shared that has run.
+	shared map[expr.ColumnID]*vec.Chunk
 	// previous has the last round of each recursion whose step is being built.
 	previous map[int]*vec.Chunk
 }
@@ -78,6 +81,8 @@ func (r *Result) err() error {
 
 func (r *Result) cursor(n plan.Node) (cursor, error) {
 	switch n := n.(type) {
+	case *plan.Shared:
+		return r.sharedCursor(n)
 	case *plan.Scan:
 		return r.scanCursor(n)
 	case *plan.Window:

@@ -103,7 +103,7 @@ func (w *writer) take(rows *vec.Chunk) error {
 	first, rest := &vec.Chunk{Cols: rows.Cols[:width], N: rows.N}, &vec.Chunk{Cols: rows.Cols[width:], N: rows.N}
 	switch {
 	case w.upsert != nil:
-		return w.upsert.take(first, rest)
+		return w.upsert.take(rows)
 	case w.before == nil:
 		if err := w.portal.session.txn.Insert(w.Target, first); err != nil {
 			return err

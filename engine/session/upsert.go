@@ -20,10 +20,11 @@ type upsert struct {
 	// written has the keys of the rows that DO UPDATE must not meet again.
 	written *state.Keys
 
-	existing      *vec.Chunk
-	proposed, key vec.Chunk
-	pair          vec.Batch
-	slots         []int32
+	existing             *vec.Chunk
+	whole, proposed, key vec.Chunk
+	asked                []*vec.Vector
+	pair                 vec.Batch
+	slots                []int32
 }
 
 var errSecondTime = sqlerr.New(sqlerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
@@ -49,10 +50,15 @@ func newUpsert(w *writer) *upsert {
 	return u
 }
 
-// take handles proposed rows, with what RETURNING gives for those that are inserted.
-func (u *upsert) take(rows, returning *vec.Chunk) error {
+// take handles proposed rows, with the results of DO UPDATE's subqueries and then what
+// RETURNING gives for those that are inserted.
+func (u *upsert) take(rows *vec.Chunk) error {
+	width := len(u.Target.Columns)
+	read := max(len(u.Conflict.Columns)-width, width)
+	returning := &vec.Chunk{Cols: rows.Cols[read:], N: rows.N}
 	for i := range rows.N {
-		u.proposed.View(rows, i, i+1)
+		u.whole.View(rows, i, i+1)
+		u.proposed, u.asked = vec.Chunk{Cols: u.whole.Cols[:width], N: 1}, u.whole.Cols[width:read]
 		found, err := u.findConflict()
 		switch {
 		case err != nil:
@@ -120,7 +126,7 @@ func (u *upsert) keyOf(row *vec.Chunk) *vec.Chunk {
 
 // evaluate computes a row from one of the table and the proposed one.
 func (u *upsert) evaluate(programs []*expr.Program, row *vec.Chunk) (*vec.Chunk, error) {
-	u.pair.Chunk = vec.Chunk{Cols: slices.Concat(row.Cols, u.proposed.Cols), N: 1}
+	u.pair.Chunk = vec.Chunk{Cols: slices.Concat(row.Cols, u.proposed.Cols, u.asked), N: 1}
 	out := &vec.Chunk{Cols: make([]*vec.Vector, len(programs)), N: 1}
 	for i, program := range programs {
 		var failures []expr.Failure

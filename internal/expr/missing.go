@@ -10,6 +10,7 @@ import (
 
 const (
 	recordHint = "Use jsonb_to_record or jsonb_to_recordset, with a column definition list."
+	rangeHint  = "Compare with each bound, or use OVERLAPS."
 	searchHint = "Use LIKE or a regular expression."
 )
 
@@ -18,6 +19,12 @@ const (
 var lacking = []struct{ prefix, hint string }{
 	{"json_populate_record", recordHint},
 	{"jsonb_populate_record", recordHint},
+	{"tsrange", rangeHint},
+	{"tstzrange", rangeHint},
+	{"daterange", rangeHint},
+	{"numrange", rangeHint},
+	{"int4range", rangeHint},
+	{"int8range", rangeHint},
 	{"timeofday", "Use clock_timestamp()."},
 	{"to_tsvector", searchHint},
 	{"to_tsquery", searchHint},

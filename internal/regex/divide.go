@@ -112,13 +112,13 @@ func (r *Regex) divideTurns(n *node, begin, end int) bool {
 		}
 		stop := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if stop < end && (k == n.most || hopeless[stop] || stop == t.begin && least-k < utf8.RuneCountInString(r.text[stop:min(end, stop+4*least)])) {
+		if stop == end && k < least || stop < end && (k == n.most || hopeless[stop] || stop == t.begin && least-k < utf8.RuneCountInString(r.text[stop:min(end, stop+4*least)])) {
 			continue
 		}
 		if r.forget(atom); !r.divide(atom, t.begin, stop) {
 			continue
 		}
-		if stop == end && k >= least {
+		if stop == end {
 			return true
 		}
 		turns = append(turns, turn{stop, len(pending)})

@@ -44,23 +44,28 @@ func (b *binder) insert(s *cql.Insert) *Write {
 	written, listed := in.listed()
 	if listed {
 		in.place(len(written[0]), func(i int) int { return written[0][i].Pos() })
-		if s.Returning == nil && !b.opts.Describe {
+		if s.Returning == nil && !b.opts.Describe && (s.OnConflict == nil || !hasSubquery(s.OnConflict)) {
 			w.Rows = in.constants(written)
 		}
 	}
-	if w.Rows == nil {
-		cols := b.rowOf(in.object)
-		var r relation
-		if listed {
-			r = b.rows(cols, each(written, in.row))
-		} else {
-			r = in.selected(cols)
-		}
-		after := &scope{parent: outer, namespace: namespaceOf(tableOf(in.object, s.Alias, cols))}
-		b.planWrite(w, r, cols, after, s.Returning)
+	var r relation
+	var cols, answers []plan.Column
+	if w.Rows == nil || s.OnConflict != nil {
+		cols = b.rowOf(in.object)
+	}
+	switch {
+	case w.Rows != nil:
+	case listed:
+		r = b.rows(cols, each(written, in.row))
+	default:
+		r = in.selected(cols)
 	}
 	if s.OnConflict != nil {
-		w.Conflict = in.conflict(s.OnConflict)
+		w.Conflict, answers = in.conflict(s.OnConflict, &r, cols)
+	}
+	if w.Rows == nil {
+		after := &scope{parent: outer, namespace: namespaceOf(tableOf(in.object, s.Alias, cols))}
+		b.planWrite(w, r, slices.Concat(cols, answers), after, s.Returning)
 	}
 	b.checkUnused(outer, nil)
 	return w
@@ -168,8 +173,8 @@ func (in *insertion) constants(rows [][]cql.Expr) *vec.Chunk {
 	return chunk
 }
 
-func hasSubquery(x cql.Expr) (found bool) {
-	switch x.(type) {
+func hasSubquery[T cql.Node](x T) (found bool) {
+	switch cql.Node(x).(type) {
 	case *cql.Literal, *cql.Param:
 		return false
 	}
@@ -223,27 +228,44 @@ func readsAs(x *cql.Literal, t types.Type) bool {
 	return false
 }
 
-func (in *insertion) conflict(on *cql.OnConflict) *Conflict {
+// conflict binds ON CONFLICT. It adds the answers of its subqueries to r, whose rows are the proposed ones.
+func (in *insertion) conflict(on *cql.OnConflict, r *relation, proposed []plan.Column) (_ *Conflict, answers []plan.Column) {
 	if in.object.Kind != catalog.Table {
 		fail(sqlerr.New(sqlerr.WrongObjectType, "ON CONFLICT needs a table, and %q is a stream", in.object.Name).
 			WithHint("A stream has no key. To see the latest event of each key, read it with [PARTITION BY key ROWS 1].").At(on.Pos()))
 	}
 	out := &Conflict{Unique: arbiter(on, in.object)}
 	if on.Set == nil || len(in.object.Uniques) == 0 {
-		return out
+		return out, nil
 	}
 	out.Unique = max(out.Unique, 0) // MySQL's ON DUPLICATE KEY UPDATE names no key
-	existing, proposed := in.rowOf(in.object), in.rowOf(in.object)
+	existing := in.rowOf(in.object)
 	own := namespaceOf(tableOf(in.object, in.Alias, existing))
 	both := own.merge(namespaceOf(&table{name: "excluded", columns: visible(proposed)}), on.Pos())
-	c := in.clause(&scope{namespace: both}, "ON CONFLICT DO UPDATE", nil)
-	out.Columns, out.Update = plan.IDs(slices.Concat(existing, proposed)), c.updated(on.Set, in.object, existing)
+	var subqueries stage
+	c := in.clause(&scope{parent: in.scope, namespace: both}, "ON CONFLICT DO UPDATE", &subqueries)
+	out.Update = c.updated(on.Set, in.object, existing)
 	if on.Where != nil {
 		out.Where = c.condition(on.Where, "WHERE")
 	}
+	if len(subqueries.steps) > 0 {
+		answers = in.ask(r, &subqueries, in.object.Uniques[out.Unique], existing, proposed)
+	}
+	out.Columns = plan.IDs(slices.Concat(existing, proposed, answers))
 	returning := in.clause(&scope{namespace: own}, "the RETURNING of ON CONFLICT DO UPDATE", nil).returning(in.Returning)
 	out.Returning = each(returning, func(t target) *expr.Expr { return t.expr })
-	return out
+	return out, answers
+}
+
+// ask runs subqueries for each proposed row, beside the table's row of its key, and returns their results.
+func (in *insertion) ask(r *relation, subqueries *stage, key catalog.Unique, existing, proposed []plan.Column) []plan.Column {
+	scan := in.scan(in.object, columnNames(in.object), in.OnConflict.Pos())
+	scan.Cols = existing
+	same := each(key.Columns, func(i int) *expr.Expr { return expr.Compare(expr.Eq, proposed[i].Ref(), existing[i].Ref()) })
+	r.node = &plan.Join{Left: r.node, Right: scan, Kind: plan.Left, Cond: expr.And(same...)}
+	width := len(r.node.Columns())
+	in.attach(r, subqueries)
+	return r.node.Columns()[width:]
 }
 
 // arbiter returns the unique key that ON CONFLICT names, or -1 if it names none.

@@ -107,7 +107,8 @@ type Conflict struct {
 	// Unique is the place of the key among the target's Uniques, or -1 for any.
 	Unique int
 	// Columns are what Where and Update read: the existing row's columns, then the
-	// proposed row's.
+	// proposed row's, then the results of their subqueries. The plan has those
+	// results right after the proposed row.
 	Columns []expr.ColumnID
 	// Update is the whole row that replaces the existing one, or nil for DO NOTHING.
 	Update []*expr.Expr

@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
+	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
 )
 
@@ -48,6 +50,8 @@ type cte struct {
 	// scope is what its text can see.
 	scope        *scope
 	used, inside bool
+	// shared is the ID under which its uses share their rows, if they must.
+	shared expr.ColumnID
 	// recursive is set if it can see its own name, and self while that name has a meaning.
 	recursive bool
 	self      *selfReference
@@ -107,6 +111,10 @@ func (b *binder) useCTE(c *cte, pos int) (r result, correlated bool) {
 	sc := &scope{parent: c.scope}
 	r = b.cteQuery(c, sc)
 	b.path, c.inside = b.path[:len(b.path)-1], false
+	if !sc.escaped && !b.continuous && !r.time.Used() && plan.NeedsSharing(r.node) {
+		c.shared = cmp.Or(c.shared, b.plan.NewColumn(c.Name, types.Void).ID)
+		r.node = &plan.Shared{Input: b.exactly(r), ID: c.shared}
+	}
 	return c.named(r), sc.escaped
 }
 

@@ -63,6 +63,8 @@ func describe(n plan.Node) (string, details) {
 		return "Recursive Union", nil
 	case *plan.Previous:
 		return "Previous Round", nil
+	case *plan.Shared:
+		return "Computed Once", nil
 	case *plan.Expand:
 		return "Expand " + list(n.Calls, func(c plan.SetCall) string { return c.Func.Name + "(" + expr.Join(c.Args) + ")" }), nil
 	case *plan.TopN:

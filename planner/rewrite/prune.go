@@ -29,8 +29,8 @@ func prune(n plan.Node, needed columnSet) plan.Node {
 		}
 		n.Cols = needed.only(n.Cols)
 		return n
-	case *plan.Recursion:
-		// The next round may read any column.
+	case *plan.Recursion, *plan.Shared:
+		// The next round, or another reader, may read any column.
 		for _, input := range n.Inputs() {
 			p := pinned(*input)
 			*input = prune(p, setOf(p.Columns()))

@@ -60,6 +60,9 @@ func pinned(n plan.Node) *plan.Project {
 // pinUnions pins the parts of unions, whose columns are matched by place.
 func pinUnions(root plan.Node) {
 	plan.Walk(root, func(n plan.Node) bool {
+		if s, ok := n.(*plan.Shared); ok {
+			s.Input = pinned(s.Input)
+		}
 		if u, ok := n.(*plan.Union); ok {
 			for i, part := range u.Parts {
 				u.Parts[i] = pinned(part)

@@ -69,6 +69,9 @@ func (d *decorrelator) rewrite(n plan.Node) plan.Node {
 	if !ok || d.err != nil {
 		return n
 	}
+	if plan.NeedsSharing(a.Input) && len(free(a.Input)) == 0 { // a domain reads it again
+		a.Input = &plan.Shared{Input: pinned(a.Input), ID: d.plan.NewColumn("", types.Void).ID}
+	}
 	out := d.apply(a)
 	d.beneath[out] = a.Input
 	return out

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // unrepeatable are the overloads whose value is the server's, the session's or
@@ -54,8 +55,15 @@ func excuse(o outcome) string {
 	case got.failed("0A000", "more than one dimension") || got.failed("0A000", "first subscript is not 1"):
 		return "the dialect's arrays have one dimension, which starts at 1"
 	case want.failed("42725", "(unknown)") && slices.Contains([]string{"trunc", "age", "bit_count", "unnest", "@@"}, o.about),
-		want.failed("42725", "unknown @@"):
-		return "the dialect has no macaddr, xid, bit or tsvector, whose overloads make a bare literal ambiguous in PostgreSQL"
+		want.failed("42725", "unknown @@"), want.failed("42725", "unknown ?| unknown"):
+		return "the dialect has no macaddr, xid, bit, tsvector or point, whose overloads make a bare literal ambiguous in PostgreSQL"
+	case got.failed("42883", "function timezone(") && got.failed("42883", ", time without time zone)"):
+		return "the dialect has no timetz, which a time in a zone would be"
+	case strings.Contains(o.sql, `COLLATE "C"`) && strings.ContainsFunc(o.sql, func(c rune) bool { return c > unicode.MaxASCII }) &&
+		got.failure == nil && want.failure == nil && got.header() == want.header():
+		return `the dialect has one collation, so COLLATE "C" does not confine letters to ASCII`
+	case o.about == "jsonb_set_lax" && strings.Contains(o.sql, "use_json_null") && len(want.rows) > 1 && strings.Contains(o.sql, "NULL"):
+		return "PostgreSQL 15 keeps use_json_null's replacement for the rows that follow"
 	case got.failed("42883", "json[]") || got.failed("42883", "equality operator for type json") && strings.HasPrefix(o.about, "array_"),
 		got.failed("42883", "comparison function for type json"):
 		return "json cannot be compared, which Freshet says at once and PostgreSQL only if its plan comes to it"
@@ -66,13 +74,23 @@ func excuse(o outcome) string {
 		return "PostgreSQL gives an interval the Julian day and the ISO week of a date about the year 0"
 	case got.failed("22008", "") && o.about == "age" && want.failure == nil:
 		return "PostgreSQL 15 takes infinity in age for a date in the year 294277"
-	case conditional(o.about) && got.failure == nil && want.failure == nil && slices.EqualFunc(got.rows, want.rows, slices.Equal) &&
-		got.columns[0].DataTypeOID == want.columns[0].DataTypeOID && got.columns[0].TypeModifier < 0 && want.columns[0].TypeModifier >= 0:
+	case (strings.Contains(o.sql, "CASE") || strings.Contains(o.sql, "coalesce")) && agreeButForModifiers(o):
 		return "PostgreSQL's planner gives CASE or COALESCE the type modifier of a branch, if it finds that one certain"
-	case want.failed("42803", "subquery uses ungrouped column") && got.failure == nil && strings.Contains(o.sql, "FULL JOIN (SELECT a, s"):
-		return "PostgreSQL 15 forgets, within a subquery, that a column of FULL JOIN … USING is grouped"
+	case want.failed("42803", "subquery uses ungrouped column") && got.failure == nil && strings.Contains(o.sql, "USING (a, s)"):
+		return "PostgreSQL 15 forgets, within a subquery, that a merged column of JOIN … USING is grouped"
 	}
 	return ""
+}
+
+// agreeButForModifiers reports whether only PostgreSQL's further type modifiers differ.
+func agreeButForModifiers(o outcome) bool {
+	o.want.columns = slices.Clone(o.want.columns)
+	for i := range min(len(o.got.columns), len(o.want.columns)) {
+		if o.got.columns[i].TypeModifier < 0 {
+			o.want.columns[i].TypeModifier = -1
+		}
+	}
+	return o.agree(o.got, o.want)
 }
 
 func conditional(about string) bool {

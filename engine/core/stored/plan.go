@@ -25,6 +25,7 @@ var nodes = []plan.Node{
 	&plan.Running{},
 	&plan.Sample{},
 	&plan.Scan{},
+	&plan.Shared{},
 	&plan.StreamJoin{},
 	&plan.ToStream{},
 	&plan.TopN{},

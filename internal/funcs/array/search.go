@@ -66,7 +66,7 @@ func (m *matcher) some(needles, haystack []byte, present bool) bool {
 
 func position(c *funcs.Call, args []types.Value) (int64, error) {
 	subscript, first := int64(c.Args[0].LowerBound()), int64(0)
-	if len(args) > 2 && len(args[0].Bytes) > 0 {
+	if len(args) > 2 && len(args[0].Bytes) > 0 && (!args[1].Null || contains(elemOf(c), args[0].Bytes, args[1])) {
 		if args[2].Null {
 			return 0, sqlerr.New(sqlerr.NullValueNotAllowed, "initial position must not be null")
 		}

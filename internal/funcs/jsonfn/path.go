@@ -63,7 +63,7 @@ func (p *pathCall) open(args []types.Value) error {
 }
 
 func (p *pathCall) exists() (bool, error) {
-	found, err := p.path.Exists(p.document, p.variables)
+	found, err := p.path.Exists(p.document, p.variables, p.silent)
 	if p.silent && jsonpath.Suppressible(err) {
 		err = funcs.ErrNull
 	}
@@ -71,7 +71,7 @@ func (p *pathCall) exists() (bool, error) {
 }
 
 func (p *pathCall) items() ([][]byte, error) {
-	items, err := p.path.Query(p.document, p.variables)
+	items, err := p.path.Query(p.document, p.variables, p.silent)
 	if p.silent && jsonpath.Suppressible(err) {
 		err = nil
 	}

@@ -31,6 +31,7 @@ func unknownFor(err error) (truth, error) {
 }
 
 func (s *search) test(n *node, at place) (truth, error) {
+	at.silent = true
 	switch n.op {
 	case opAnd, opOr:
 		left, err := s.test(n.left, at)

@@ -33,6 +33,8 @@ type place struct {
 	last int
 	// loose is set after .**, where whatever an item lacks is no error.
 	loose bool
+	// silent is set where an error in the data is not raised.
+	silent bool
 }
 
 // receiver takes the items of a node. Those that follow .** are loose.
@@ -40,15 +42,15 @@ type receiver func(item []byte, loose bool) error
 
 // Query returns the items that a path finds in a document, and on an error those so far.
 // variables is an object, or nil if they are all null.
-func (p *Path) Query(document, variables []byte) ([][]byte, error) {
+func (p *Path) Query(document, variables []byte, silent bool) ([][]byte, error) {
 	s := search{strict: p.strict, document: document, variables: variables}
-	return s.items(p.root, place{}, false)
+	return s.items(p.root, place{silent: silent}, false)
 }
 
 // Exists reports whether a path finds any item.
-func (p *Path) Exists(document, variables []byte) (bool, error) {
+func (p *Path) Exists(document, variables []byte, silent bool) (bool, error) {
 	s := search{strict: p.strict, document: document, variables: variables}
-	return s.exists(p.root, place{})
+	return s.exists(p.root, place{silent: silent})
 }
 
 // Suppressible reports whether an error comes from the document's data, so that a
@@ -204,7 +206,9 @@ func (a access) descend(item []byte, level int) error {
 		return err
 	}
 	if level >= first || first == lastLevel && last == lastLevel && level > 0 && jsonb.KindOf(item) < jsonb.Array {
-		if err := a.to(item, true); err != nil {
+		// PostgreSQL forgets an error that it has not raised, if the starting item has others to try.
+		forgets := a.at.silent && level == 0 && jsonb.KindOf(item) >= jsonb.Array
+		if err := a.to(item, true); err != nil && (!forgets || !Suppressible(err)) {
 			return err
 		}
 	}
@@ -215,7 +219,7 @@ func (a access) descend(item []byte, level int) error {
 }
 
 func (a access) subscripts(elements [][]byte) error {
-	at := place{current: a.at.current, last: len(elements) - 1, loose: a.loose}
+	at := place{current: a.at.current, last: len(elements) - 1, loose: a.loose, silent: a.at.silent}
 	for _, r := range a.node.ranges {
 		from, err := a.subscript(r[0], at)
 		to := from

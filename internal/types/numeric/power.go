@@ -169,6 +169,8 @@ func (d Decimal) Pow(e Decimal) (Decimal, error) {
 	switch {
 	case d.IsZero() && e.neg:
 		return Decimal{}, ErrPowerOfZero
+	case d.neg && e.IsNaN():
+		return e, nil
 	case d.neg && !e.isWhole():
 		return Decimal{}, ErrComplexPower
 	case d.neg:
