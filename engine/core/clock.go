@@ -170,7 +170,8 @@ func TimeType(s *catalog.Object) (types.Type, error) {
 
 // AdvanceStream says that a stream is complete up to and including a time, which
 // has its TimeType. A frontier that has passed that time stays where it is.
-func (c *Core) AdvanceStream(s *catalog.Object, to types.Value) error {
+// If the transaction has events for the stream, the move follows them at commit.
+func (t *Txn) AdvanceStream(s *catalog.Object, to types.Value) error {
 	if _, err := TimeType(s); err != nil {
 		return err
 	}
@@ -181,18 +182,28 @@ func (c *Core) AdvanceStream(s *catalog.Object, to types.Value) error {
 	if err != nil {
 		return err
 	}
-	return c.sequence(func(e *journal.Entry) error {
+	if t.hasEvents(s.ID) {
+		t.moves = append(t.moves, move{stream: s.ID, to: through + 1})
+		return t.stillOpen(s)
+	}
+	return t.core.sequence(func(e *journal.Entry) error {
 		e.Frontiers = append(e.Frontiers, journal.Frontier{Stream: s.ID, Time: through + 1})
-		_, _, err := c.openStream(s)
+		_, _, err := t.core.openStream(s)
 		return err
 	})
 }
 
-// CloseStream ends a stream. Closing it again does nothing.
-func (c *Core) CloseStream(s *catalog.Object) error {
+// CloseStream ends a stream, at commit if the transaction has events for it. Closing
+// it again does nothing.
+func (t *Txn) CloseStream(s *catalog.Object) error {
 	if err := baseStream(s); err != nil {
 		return err
 	}
+	if t.hasEvents(s.ID) {
+		t.moves = append(t.moves, move{stream: s.ID, closes: true})
+		return nil
+	}
+	c := t.core
 	if err := c.locked(func() error { return c.unrouted(s) }); err != nil {
 		return err
 	}

@@ -45,7 +45,11 @@ func (t *Txn) commit(ctx context.Context, lenient bool) (Committed, error) {
 		if err := t.enterChanges(e); err != nil {
 			return err
 		}
-		return t.enterEvents(e, lenient)
+		if err := t.enterEvents(e, lenient); err != nil {
+			return err
+		}
+		t.enterMoves(e)
+		return nil
 	})
 	if err != nil {
 		return Committed{}, err

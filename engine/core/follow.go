@@ -21,13 +21,19 @@ func (t *Txn) followDrop(ids []catalog.ID) {
 	}
 }
 
-// discardEvents forgets the events that were written to a stream, for good.
+// discardEvents forgets the events that were written to a stream, and the moves that
+// wait for them, for good.
 func (t *Txn) discardEvents(stream catalog.ID) {
 	for _, e := range t.events {
 		if e.stream.ID == stream {
 			t.unstage(e)
 			e.rows.Reset()
 			e.times = e.times[:0]
+		}
+	}
+	for i, m := range t.moves {
+		if m.stream == stream {
+			t.moves[i] = move{}
 		}
 	}
 }

@@ -137,7 +137,7 @@ func (c *client) statement(stmt cql.Statement) (string, error) {
 	case *cql.AdvanceStream:
 		return "", c.advance(s)
 	case *cql.CloseStream:
-		return "", c.core.CloseStream(c.core.Catalog().Find("", s.Stream.Name))
+		return "", c.core.NewTxn().CloseStream(c.core.Catalog().Find("", s.Stream.Name))
 	case *cql.ShowCreate:
 		return c.core.Catalog().Definition(c.core.Catalog().Find("", s.Name.Name)), nil
 	default:
@@ -158,7 +158,7 @@ func (c *client) advance(s *cql.AdvanceStream) error {
 	if err != nil {
 		return err
 	}
-	return c.core.AdvanceStream(stream, to)
+	return c.core.NewTxn().AdvanceStream(stream, to)
 }
 
 func (c *client) run(p *plan.Plan) (*vec.Chunk, error) {

@@ -32,6 +32,7 @@ type Txn struct {
 	// are spare, and those below sealed take no more rows.
 	events []*events
 	sealed int
+	moves  []move
 	drafts []*table.Draft
 	// seen has the version of each table when the transaction first looked at it.
 	seen map[catalog.ID]int64
@@ -79,6 +80,9 @@ func (t *Txn) Insert(o *catalog.Object, rows *vec.Chunk) error {
 		return t.Change(o, nil, rows)
 	}
 	if err := baseStream(o); err != nil {
+		return err
+	}
+	if err := t.stillOpen(o); err != nil {
 		return err
 	}
 	if err := t.checks.check(t.core, o, rows); err != nil {
@@ -262,12 +266,12 @@ func (t *Txn) setDraft(d *table.Draft) {
 }
 
 // Mark is a point in a transaction.
-type Mark struct{ events, drafts, undo int }
+type Mark struct{ events, moves, drafts, undo int }
 
 // Mark returns the point that the transaction has reached.
 func (t *Txn) Mark() Mark {
 	t.sealed, t.marked = len(t.events), t.marked || len(t.drafts) > 0
-	return Mark{len(t.events), len(t.drafts), len(t.undo)}
+	return Mark{len(t.events), len(t.moves), len(t.drafts), len(t.undo)}
 }
 
 // RollbackTo discards what was written after a mark, which stays good.
@@ -278,6 +282,7 @@ func (t *Txn) RollbackTo(m Mark) {
 	for _, e := range t.events[m.events:] {
 		t.unstage(e)
 	}
+	t.moves = t.moves[:m.moves]
 	clear(t.undo[m.undo:])
 	clear(t.drafts[m.drafts:])
 	if len(t.events) > m.events {

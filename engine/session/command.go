@@ -14,7 +14,8 @@ import (
 )
 
 // command runs the statements that change definitions or move time. They take
-// effect at once, whatever the transaction, but for TRUNCATE of a table.
+// effect at once, whatever the transaction, but for TRUNCATE of a table and the
+// moves of a stream that the transaction has written to.
 func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 	s := p.session
 	p.verb = verbOf(stmt)
@@ -42,7 +43,7 @@ func (p *Portal) command(ctx context.Context, stmt cql.Statement) error {
 		if err != nil {
 			return err
 		}
-		return at(stmt.Stream, s.core.CloseStream(stream))
+		return at(stmt.Stream, s.txn.CloseStream(stream))
 	}
 	result, err := s.txn.Define(ctx, stmt, &p.env, p.params)
 	if err != nil {
@@ -148,7 +149,7 @@ func (p *Portal) advance(stmt cql.Statement) error {
 	case v.Null:
 		return sqlerr.New(sqlerr.NullValueNotAllowed, "the argument of ADVANCE must not be null").At(m.amount.Pos())
 	case m.stream != nil:
-		return c.AdvanceStream(m.stream, v)
+		return p.session.txn.AdvanceStream(m.stream, v)
 	case m.typ == types.Interval:
 		return c.AdvanceClockBy(datetime.DecodeInterval(v.Bytes))
 	}
