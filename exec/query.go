@@ -19,7 +19,7 @@ type Options struct {
 	// an expression failed for it.
 	Reject func(Rejected)
 	// Cores is how many a one-shot query may share a keyed stream's work among. If it
-	// is more than one, Reject must be nil, and such a stream has no Stats.
+	// is more than one, Reject is called from several, and such a stream has no Stats.
 	Cores int
 	// Lasting is set for a query that runs beside others until it is dropped.
 	Lasting bool

@@ -74,6 +74,7 @@ type oneShot struct {
 	result   *exec.Result
 	snapshot *core.Snapshot
 	cancel   context.CancelFunc
+	dropped  *dropped
 }
 
 // pin fixes what a plan will read.
@@ -100,13 +101,14 @@ func (p *Portal) onceOn(ctx context.Context, planned *plan.Plan, cores int) (*on
 	}
 	own, cancel := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, cancel)()
-	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Cores: cores, Budget: p.session.core.Budget()}, snapshot)
+	lost := &dropped{session: p.session}
+	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Reject: lost.add, Cores: cores, Budget: p.session.core.Budget()}, snapshot)
 	if err != nil {
 		cancel()
 		snapshot.Close()
 		return nil, err
 	}
-	return &oneShot{result, snapshot, cancel}, nil
+	return &oneShot{result, snapshot, cancel, lost}, nil
 }
 
 func (q *oneShot) next(ctx context.Context) (*vec.Chunk, error) {
@@ -114,7 +116,11 @@ func (q *oneShot) next(ctx context.Context) (*vec.Chunk, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, q.cancel)()
-	return q.result.Next()
+	rows, err := q.result.Next()
+	if rows == nil && err == nil {
+		q.dropped.warn()
+	}
+	return rows, err
 }
 
 func (q *oneShot) close() {

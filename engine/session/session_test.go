@@ -279,6 +279,14 @@ func TestNoticesAndTags(t *testing.T) {
 	c.expect("ADVANCE CLOCK BY 1 SECOND; CLOSE STREAM s; ALTER STREAM s RENAME TO r", "ADVANCE CLOCK; CLOSE STREAM; ALTER STREAM")
 }
 
+func TestHistoryWarnsOfDroppedRows(t *testing.T) {
+	c := open(t, "CREATE STREAM s (n int); INSERT INTO s VALUES (0), (2), (0)")
+	c.expect("ISTREAM(SELECT 4 / n FROM s)", "2; NOTICE 2 rows were left out for errors such as: division by zero; SELECT 1")
+	c.expect("SELECT count(*) FROM ISTREAM(SELECT 4 / (n - 2) AS q FROM s) AS e WHERE q < 0",
+		"2; NOTICE 1 row was left out: division by zero; SELECT 1")
+	c.expect("ISTREAM(SELECT 4 / n FROM s WHERE n > 0)", "2; SELECT 1")
+}
+
 func TestExplainAnalyzeCreatesNothing(t *testing.T) {
 	c := open(t, "CREATE STREAM s (n int); INSERT INTO s VALUES (1), (2), (2), (3)")
 	said := c.simple("EXPLAIN ANALYZE CREATE MATERIALIZED VIEW v AS SELECT n, count(*) FROM s [ROWS 3] GROUP BY n")
