@@ -1,6 +1,8 @@
 package route
 
 import (
+	"bytes"
+
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
@@ -59,11 +61,21 @@ func (d *decoder) decode(events *vec.Batch, cols []*vec.Vector, found *faults) {
 	}
 }
 
+// member returns the member of a column's name, or else one that differs from it only
+// in case and is no other column's.
 func (d *decoder) member(object []byte, name string) []byte {
 	if object == nil {
 		return nil
 	}
-	return jsonb.Field(object, funcs.Bytes(name), d.kind == types.KindJSONB)
+	if exact := jsonb.Field(object, funcs.Bytes(name), d.kind == types.KindJSONB); exact != nil {
+		return exact
+	}
+	for key, value := range jsonb.Members(object) {
+		if key = jsonb.Unquote(key); bytes.EqualFold(key, funcs.Bytes(name)) && d.object.Column(string(key)) < 0 {
+			return value
+		}
+	}
+	return nil
 }
 
 func (d *decoder) validate(payload types.Value) (err error) {
