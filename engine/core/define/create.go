@@ -205,6 +205,22 @@ func hasConstraint(o *catalog.Object, name string) bool {
 		slices.ContainsFunc(o.Checks, func(c catalog.Check) bool { return c.Name == name })
 }
 
+// columnPos returns where column i of a query's object gets its name, or else where
+// the first * before that is.
+func columnPos(stmt *cql.CreateAs, i int) int {
+	if i < len(stmt.Columns) {
+		return stmt.Columns[i].Pos()
+	}
+	if list, ok := stmt.Query.Body.(*cql.Select); ok {
+		for at, item := range list.Items {
+			if ref, ok := item.Expr.(*cql.ColumnRef); at == i || ok && ref.Star {
+				return item.Pos()
+			}
+		}
+	}
+	return stmt.Query.Pos()
+}
+
 // FromQuery fills in an object that is created AS a query, given its plan.
 func FromQuery(o *catalog.Object, stmt *cql.CreateAs, p *plan.Plan, zone *time.Location) error {
 	columns := p.Root.Columns()
@@ -218,9 +234,9 @@ func FromQuery(o *catalog.Object, stmt *cql.CreateAs, p *plan.Plan, zone *time.L
 		}
 		if err := appendColumn(o, catalog.Column{Name: c.Name, Type: c.Type}); err != nil {
 			if err.Code == sqlerr.DuplicateColumn {
-				return err.WithHint("Give one of them another name with AS.")
+				err = err.WithHint("Give one of them another name with AS.")
 			}
-			return err
+			return err.At(columnPos(stmt, i))
 		}
 	}
 	o.Options = stmt.Options
