@@ -55,8 +55,23 @@ func (c clause) scalar(call expr.Call) *expr.Expr {
 	failed := sqlerr.From(err)
 	if failed.Code == sqlerr.UndefinedFunction && len(builtin.Registry().Funcs(call.Name))+len(c.created(call.Name)) == 0 {
 		failed = failed.Suggest(call.Name, slices.Concat(builtin.Registry().Names(), aggs.Names(), slices.Collect(maps.Keys(overFuncs))))
+		if hint, ok := notFunctions[call.Name]; ok {
+			failed = failed.WithHint("%s", hint)
+		}
 	}
 	panic(failure{failed})
+}
+
+// notFunctions has hints for what other streaming dialects write as a call.
+var notFunctions = map[string]string{
+	"istream":      "Put the whole query inside it: ISTREAM(SELECT …).",
+	"dstream":      "Put the whole query inside it: DSTREAM(SELECT …).",
+	"rstream":      "Put the whole query inside it: RSTREAM(SELECT …).",
+	"tumble":       "A window follows its stream: FROM s [RANGE 1 MINUTE SLIDE 1 MINUTE].",
+	"hop":          "A window follows its stream: FROM s [RANGE 5 MINUTES SLIDE 1 MINUTE].",
+	"session":      "A window follows its stream: FROM s [PARTITION BY key SESSION 5 MINUTES].",
+	"tumble_start": "Give the stream a window, such as [RANGE 1 MINUTE SLIDE 1 MINUTE], and select window_start.",
+	"tumble_end":   "Give the stream a window, such as [RANGE 1 MINUTE SLIDE 1 MINUTE], and select window_end.",
 }
 
 func checkFunctionSchema(name cql.ObjectName) {

@@ -31,7 +31,7 @@ type recognizer struct {
 
 func (b *binder) matchRecognize(written *cql.MatchRecognize, at reach) (src source) {
 	b.continuously(func() {
-		r := &recognizer{binder: b, written: written, input: b.fromItem(written.Source, at.sealed()), sets: map[string]rowpattern.Set{}}
+		r := &recognizer{binder: b, written: written, input: b.fromItem(bare(written.Source), at.sealed()), sets: map[string]rowpattern.Set{}}
 		if !r.input.time.Used() {
 			fail(sqlerr.New(sqlerr.WrongObjectType, "MATCH_RECOGNIZE needs a stream with no window").
 				WithHint("Limit a match's time with WITHIN. To search the changes of a table or a result, write ISTREAM(…) MATCH_RECOGNIZE (…).").
@@ -180,7 +180,7 @@ func (r *recognizer) output() []plan.Binding {
 func (r *recognizer) order() *expr.Expr {
 	keys := r.clause("ORDER BY").order(r.written.OrderBy)
 	for i, key := range keys {
-		if i > 0 || key.Descending || r.timeUnit(r.input.node, key.Expr) == 0 {
+		if i > 0 || key.Descending || r.orderUnit(r.input.node, key.Expr) == 0 {
 			unsupported(cmp.Or(key.Expr.Pos, r.written.Pos()), "MATCH_RECOGNIZE in an order other than that of the stream's time",
 				"Order by the stream's time column or by element_time, or leave ORDER BY out. Events of one time go in the order they came.")
 		}

@@ -31,7 +31,7 @@ func (b *binder) perEvent(stream plan.Node, over *plan.Over, pos int) plan.Node 
 	r := &running{binder: b, over: over, pos: pos}
 	if len(over.Order) > 0 {
 		key := over.Order[0]
-		if r.unit = b.timeUnit(stream, key.Expr); r.unit == 0 || key.Descending || len(over.Order) > 1 {
+		if r.unit = b.orderUnit(stream, key.Expr); r.unit == 0 || key.Descending || len(over.Order) > 1 {
 			unsupported(cmp.Or(key.Expr.Pos, pos), "OVER on a stream in an order other than that of its time",
 				"Order by the stream's time column or by element_time. For any other order, give the stream a window, such as [RANGE UNBOUNDED].")
 		}

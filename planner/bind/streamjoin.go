@@ -63,7 +63,11 @@ func windowOf(n plan.Node) *plan.Window {
 // streamJoin binds a LOOKUP, an ASOF or a POSITIONAL JOIN.
 func (b *binder) streamJoin(written *cql.Join, at reach) (src source) {
 	b.continuously(func() {
-		j := b.newEventJoin(string(written.Mode)+" JOIN", written.Left, written.Right, at, written.Pos())
+		left, right := written.Left, bare(written.Right)
+		if written.Mode == cql.PositionalJoin {
+			left = bare(left)
+		}
+		j := b.newEventJoin(string(written.Mode)+" JOIN", left, right, at, written.Pos())
 		src.namespace = j.left.merge(j.right.namespace, written.Right.Pos())
 		j.node.Kind = joinKinds[written.Kind]
 		var cond *expr.Expr
@@ -276,7 +280,7 @@ func isTime(t types.Type) bool {
 // gate binds GATED BY.
 func (b *binder) gate(written *cql.Gate, at reach) (src source) {
 	b.continuously(func() {
-		j := b.newEventJoin("GATED BY", written.Data, written.Control, at, written.Pos())
+		j := b.newEventJoin("GATED BY", written.Data, bare(written.Control), at, written.Pos())
 		j.needStream(written.Control, "To filter by a table, use WHERE EXISTS (…).")
 		n, both := j.node, j.left.merge(j.right.namespace, written.Control.Pos())
 		n.Matching, n.Kind = plan.Gate, plan.Semi

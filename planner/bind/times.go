@@ -119,7 +119,9 @@ func (s *timeSum) add(e *expr.Expr, sign int) bool {
 		return s.addConstant(e, sign, e.Type)
 	}
 	for side, n := range s.sides {
-		if c := s.clockOf(n, e); c.unit != 0 {
+		// A window_start is left out: the band would not follow a new RANGE under the join.
+		if c := s.clockOf(n, e); c.unit != 0 && c.shift >= 0 {
+			s.offset.Add(s.offset, big.NewInt(int64(sign)*c.shift/c.unit))
 			same := s.unit == 0 || s.unit == c.unit
 			s.counts[side], s.lags[side], s.unit = s.counts[side]+sign, max(s.lags[side], c.lag), c.unit
 			s.stamps = !e.Type.IsInteger()

@@ -36,6 +36,18 @@ func (b *binder) windowed(w *cql.Windowed, at reach) (src source) {
 	return src
 }
 
+// bare returns an item of FROM without an unbounded window, for a place that takes
+// only a stream.
+func bare(item cql.TableExpr) cql.TableExpr {
+	w, ok := item.(*cql.Windowed)
+	if !ok || w.Window == nil || w.Window.Kind != cql.UnboundedWindow {
+		return item
+	}
+	stream := *w
+	stream.Window = nil
+	return &stream
+}
+
 func notStream(w *cql.Windowed) *sqlerr.Error {
 	if ref, ok := w.Source.(*cql.TableRef); ok {
 		return sqlerr.New(sqlerr.WrongObjectType, "%q is not a stream, so it cannot take a window", ref.Name.Name).
