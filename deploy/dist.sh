@@ -17,7 +17,7 @@ licences() {
   cat "$(go list -m -f '{{.Dir}}' golang.org/x/text)/LICENSE"
   go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/freshet | sort -u |
     while read -r module dir; do
-      for file in "$dir"/{LICEN[CS]E,COPYING,NOTICE}*; do
+      for file in "$dir"/{LICEN[CS]E,Licen[cs]e,COPYING,NOTICE}*; do
         if [[ -f $file ]]; then
           printf '\n== %s\n\n' "$module"
           cat "$file"
