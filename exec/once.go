@@ -86,7 +86,7 @@ func (r *Result) cursor(n plan.Node) (cursor, error) {
 	case *plan.Scan:
 		return r.scanCursor(n)
 	case *plan.Window:
-		if n.Spec.Kind != windows.Unbounded || !r.shardable(n.Input) {
+		if n.Spec.Kind != windows.Unbounded || !r.shardable(n.Input) || len(r.present.pacing(n)) > 0 {
 			return r.windowCursor(n)
 		}
 	case *plan.ToStream:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
@@ -13,45 +14,76 @@ import (
 // events leave run together over the history before their rows are read. An
 // unbounded one runs alone, and its rows are passed on as they come.
 //
-// If any window is bounded, all the query's streams are cut at one time, the
-// least of their frontiers. Otherwise each gives all that it has released.
+// If any window is bounded, be it beneath another, all the query's streams are cut
+// at one time, the least of their frontiers. Otherwise each gives all that it has
+// released.
 type present struct {
 	now     int64
+	feet    []*plan.Window
 	bounded *replay // nil once it has run
 }
 
 func (r *Result) openPresent(root plan.Node) (*present, error) {
 	p := &present{now: vec.Never}
-	ws, _ := feet(root)
+	p.feet, _ = feet(root)
 	var all, bounded []plan.Node
-	for _, w := range ws {
-		if all = append(all, w); w.Spec.Kind != windows.Unbounded {
+	for _, w := range p.feet {
+		if all = append(all, w); isBounded(w) {
 			bounded = append(bounded, w)
 		}
 	}
-	if len(bounded) == 0 {
+	if len(bounded) == 0 && (len(all) < 2 || !plan.Has(root, isBounded)) {
 		return p, nil
 	}
 	var err error
-	if p.now, err = r.leastFrontier(all); err != nil {
-		return nil, err
+	if p.now, err = r.leastFrontier(all); err != nil || len(bounded) == 0 {
+		return p, err
 	}
-	p.bounded, _, err = r.openReplay(p.now, append(bounded, timekeepers(ws)...)...)
+	roots := append(bounded, p.stragglers()...)
+	p.bounded, _, err = r.openReplay(p.now, append(roots, p.timekeepers(roots...)...)...)
 	return p, err
 }
 
-// timekeepers returns a scan of no columns for each stream beneath an unbounded
-// window. Their events still move the time of the other windows, and take their
-// expiries. A file is left out, since it may not be read twice.
-func timekeepers(ws []*plan.Window) (scans []plan.Node) {
-	for _, w := range ws {
+func isBounded(w *plan.Window) bool { return w.Spec.Kind != windows.Unbounded }
+
+func isFile(s *plan.Scan) bool { return s.Object.File != nil }
+
+// timekeepers returns a scan of no columns for each scan of a stream that is
+// not beneath some nodes. Its events still move the time of their windows, and take
+// their expiries. A file is left out, since it may not be read twice.
+func (p *present) timekeepers(beside ...plan.Node) (scans []plan.Node) {
+	own := scansOf(beside...)
+	for _, w := range p.feet {
 		for _, s := range scansOf(w) {
-			if w.Spec.Kind == windows.Unbounded && s.Object.Kind == catalog.Stream && s.Object.File == nil {
+			if !slices.Contains(own, s) && !s.Aside && s.Object.Kind == catalog.Stream && !isFile(s) {
 				scans = append(scans, &plan.Scan{Object: s.Object, Position: s.Position})
 			}
 		}
 	}
 	return scans
+}
+
+// stragglers returns the unbounded windows whose events may go on after all streams
+// have closed, if a bounded one would follow that time. They then run once more, with
+// the bounded ones, only to tell how far it goes.
+func (p *present) stragglers() (ws []plan.Node) {
+	if p.now != vec.Never || !slices.ContainsFunc(p.feet, window.Outlasts) {
+		return nil
+	}
+	for _, w := range p.feet {
+		if !isBounded(w) && plan.Has(w, window.Outlasts) && !plan.Has(w, isFile) {
+			ws = append(ws, w)
+		}
+	}
+	return ws
+}
+
+// pacing returns the timekeepers that an unbounded window needs for those beneath it.
+func (p *present) pacing(w *plan.Window) []plan.Node {
+	if !plan.Has(w, isBounded) {
+		return nil
+	}
+	return p.timekeepers(w)
 }
 
 // leastFrontier returns the time of the open streams beneath some nodes.
@@ -139,7 +171,7 @@ func (r *Result) windowCursor(n *plan.Window) (cursor, error) {
 	if n.Spec.Kind != windows.Unbounded {
 		return r.contentsCursor(n), nil
 	}
-	history, nodes, err := r.openReplay(r.present.now, n)
+	history, nodes, err := r.openReplay(r.present.now, append([]plan.Node{n}, r.present.pacing(n)...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func New(n *plan.Window, o Options, c op.Config) *Operator {
 func (w *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	w.events = in[0]
 	switch {
-	case !r.Draining || w.outlasts():
+	case !r.Draining || Outlasts(w.node):
 		w.through = r.Through
 	case w.events.N > 0:
 		w.through = w.events.Stamp(w.events.N - 1)
@@ -112,9 +112,9 @@ func (w *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	return w.out
 }
 
-// outlasts reports whether the window goes on after its stream has closed.
-func (w *Operator) outlasts() bool {
-	kind := w.node.Spec.Kind
+// Outlasts reports whether a window goes on after its stream has closed.
+func Outlasts(n *plan.Window) bool {
+	kind := n.Spec.Kind
 	return kind == windows.Slid || kind == windows.RowsSlid || kind == windows.Session
 }
 
