@@ -41,6 +41,9 @@ type generator struct {
 	depth int
 	// untimed is set until the form in hand reads something that has a time.
 	untimed bool
+	// crowded is set if the log has a burst. Queries then do not nest, or the model
+	// would take too long.
+	crowded bool
 	// named are the CTEs that the query in hand may read.
 	named []*term
 }

@@ -17,7 +17,7 @@ func (g *generator) selection(want shape) *term { return g.selectionOf(g.from(),
 
 func (g *generator) selectionOf(from *term, want shape) *term {
 	s, columns := &selection{from: from}, scopeOf(from, 0)
-	if g.oneIn(2) {
+	if g.oneIn(2) || g.crowded && g.oneIn(2) {
 		g.group(s, columns, want)
 	} else {
 		g.fill(s, columns, want)
@@ -32,9 +32,22 @@ func (g *generator) where(s *selection, columns scope, want shape) {
 	if g.oneIn(3) {
 		s.where = g.condition(columns)
 	}
+	if keys := columns.of(integer, text); len(keys) > 0 && (g.oneIn(12) || g.crowded && g.oneIn(2)) {
+		s.where = and(s.where, g.selector(pick(g.dice, keys...)))
+	}
 	if want.fallible && g.oneIn(3) {
 		s.where = and(s.where, comparison(">=", g.fallible(columns), g.leaf(nil, integer)))
 	}
+}
+
+// selector holds a column to a constant or two. The engine finds such a query's events
+// by an index, and lets it sleep through the others.
+func (g *generator) selector(key *expression) *expression {
+	e := comparison("=", key, g.leaf(nil, key.kind))
+	if g.oneIn(2) {
+		return or(e, comparison("=", g.leaf(nil, key.kind), key))
+	}
+	return e
 }
 
 // bounds draws none, one or both of a window's bounds, as places in from. Whether

@@ -50,9 +50,16 @@ func (g *generator) drawLog(kept []bool) {
 	if g.oneIn(2) {
 		l.tables = only(g.objects, (*object).isTable)
 	}
-	for _, stays := range kept[:len(kept)*pick(g.dice, 1, 2, 2, 3)/3] {
+	kept = kept[:len(kept)*pick(g.dice, 1, 2, 2, 3)/3]
+	burstAt := g.below(len(kept))
+	for i, stays := range kept {
 		if d := g.draft(); stays {
 			l.add(d)
+		}
+		if g.crowded && i == burstAt {
+			for _, stream := range g.some(len(l.streams), 1, 2) {
+				g.burst(l, stream)
+			}
 		}
 	}
 	for closing := g.oneIn(2); len(l.streams) > 0; l.streams = l.streams[1:] {
@@ -64,6 +71,17 @@ func (g *generator) drawLog(kept []bool) {
 	}
 	if len(l.tables) > 0 && g.oneIn(2) {
 		l.change(g.draft())
+	}
+}
+
+// burst adds one INSERT so long that a view with no reader takes its steps together.
+func (g *generator) burst(l *logger, stream int) {
+	for range 66 + g.below(40) {
+		d := g.draft()
+		if d.action, d.target, d.joins = 0, stream, true; g.arrival || !g.oneIn(4) {
+			d.gap = 0
+		}
+		l.add(d)
 	}
 }
 

@@ -89,6 +89,7 @@ var scenarios = rapid.Custom(func(t *rapid.T) *scenario {
 	kept := func(int) bool { return g.below(1<<30) != 0 }
 	queries, entries := each(make([]int, mostQueries), kept), each(make([]int, mostDrafts), kept)
 	g.drawTime()
+	g.crowded = g.oneIn(50)
 	for i := range pick(g.dice, 1, 2, 2, 3) {
 		g.addStream(fmt.Sprintf("s%d", i+1))
 	}
@@ -177,7 +178,9 @@ func (g *generator) addTable(name string) {
 
 func (g *generator) addQuery(name string, mayBePlain bool) {
 	o := &object{name: name}
-	g.depth = pick(g.dice, 1, 1, 2, 2, 3)
+	if g.depth = pick(g.dice, 1, 1, 2, 2, 3); g.crowded {
+		g.depth = 0
+	}
 	switch n := g.below(8); {
 	case n == 7 && mayBePlain:
 		g.untimed = true
@@ -186,7 +189,7 @@ func (g *generator) addQuery(name string, mayBePlain bool) {
 		o.link(o.body.sql, g.objects)
 	default:
 		word := ""
-		if n%3 != 1 {
+		if n%3 != 1 && (!g.crowded || g.oneIn(3)) {
 			word = g.word()
 		}
 		o.form = g.form(word, true)

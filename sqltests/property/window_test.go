@@ -184,8 +184,9 @@ func lastOf(partition []int, n int, of *window) *window {
 func sessions(partition []int, gap int64) *window {
 	w := &window{sql: "SESSION " + duration(gap), session: true, next: after(gap, gap+1), reach: gap + 1}
 	w.holds = func(s sight) (out []*row) {
+		keys := groups(s.events, keyAt(partition))
 		for _, e := range s.events {
-			key := only(s.events, func(x *row) bool { return keyAt(partition)(x) == keyAt(partition)(e) })
+			key := keys[slices.IndexFunc(keys, func(g []*row) bool { return slices.Contains(g, e) })]
 			lo := slices.Index(key, e)
 			hi := lo
 			for lo > 0 && key[lo].time-key[lo-1].time < gap {
