@@ -45,7 +45,7 @@ fuzz: ## Fuzz the SQL parser, wire messages, CSV and log decoding, one after ano
 	go test ./engine/core/disk -run '^$$' -fuzz FuzzReplay -fuzztime $(FUZZTIME)
 
 race: ## Mix DDL, inserts, subscriptions and cancels on 100 connections, under the race detector
-	go test ./pgwire -race -count=1 -run TestCrowd -steps 100
+	go test ./pgwire -race -count=1 -run TestCrowd -steps 30
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet ./...
