@@ -78,6 +78,19 @@ type Object struct {
 	// order in which they take a tie. Arrival stands for all that run on arrival
 	// time. A table has none, and neither has a view of tables alone.
 	Origins []ID
+	// Spread is set, in a cluster, for what is kept in partitions.
+	Spread *Spread
+}
+
+// Spread says how a cluster shares out a stream or a materialized view.
+type Spread struct {
+	Partitions int
+	// Keys are the columns whose value decides a row's partition.
+	Keys []int
+	// Origins are the object's in a partition. A merged copy is its own origin.
+	Origins []ID
+	// Merged is set once a merged copy is kept, for what needs all the rows in one order.
+	Merged bool
 }
 
 // Arrival is the origin of everything that is ordered by the log: events on
@@ -172,6 +185,10 @@ type Query struct {
 	Live bool
 	// Keys are the lists of columns by which a materialized view's rows are found.
 	Keys [][]int
+	// Placement says where it runs in a cluster. Stage, if it has two stages, is how many
+	// partitions run the first.
+	Placement string
+	Stage     int
 }
 
 // History says what a continuous query makes of events from before it began.

@@ -61,8 +61,12 @@ func (s Stored) Func(native map[string][]*Func) (*Func, error) {
 			return &f, nil
 		}
 	}
-	if f := Spelling(s.Result); f.Name == s.Name {
-		return f, nil
+	for _, arg := range s.Args {
+		for _, f := range []*Func{Spelling(s.Result), Terms(arg), SumOfTerms(s.Result)} {
+			if f.Name == s.Name {
+				return f, nil
+			}
+		}
 	}
 	return nil, sqlerr.New(sqlerr.UndefinedFunction, "aggregate %s, which a stored query calls, does not exist", s.Name)
 }

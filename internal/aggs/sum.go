@@ -20,6 +20,7 @@ const (
 	asDouble
 	asInterval
 	asMean
+	asTerms
 )
 
 var errBigintRange = sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")

@@ -160,6 +160,8 @@ func (s *floatSums) result(slot int32, out *Results) {
 	switch {
 	case c.n == 0:
 		out.Values.AppendNull()
+	case s.reading == asTerms:
+		out.Values.Append(types.BytesValue(s.terms(c)))
 	case c.spill != 0 || s.reading == asReal || sum-sum != 0:
 		out.put(s.readAny(c))
 	case s.reading == asMean:

@@ -9,6 +9,7 @@ const (
 	Warning                         Code = "01000"
 	ConnectionFailure               Code = "08006"
 	UnableToConnect                 Code = "08001"
+	TransactionResolutionUnknown    Code = "08007"
 	ProtocolViolation               Code = "08P01"
 	FeatureNotSupported             Code = "0A000"
 	CardinalityViolation            Code = "21000"

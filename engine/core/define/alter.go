@@ -115,8 +115,10 @@ func renameColumn(o *catalog.Object, a *cql.Rename) error {
 	if o.Column(a.To.Name) >= 0 {
 		return columnTaken(o, a.To.Name).At(a.To.Pos())
 	}
-	if at := find(o.Options, "time"); at >= 0 && timeColumnOf(o, o.Options[at].Value) == i {
-		o.Options[at].Value = a.To.Name
+	for _, name := range []string{"time", "partition_by"} {
+		if at := find(o.Options, name); at >= 0 && timeColumnOf(o, o.Options[at].Value) == i {
+			o.Options[at].Value = a.To.Name
+		}
 	}
 	o.Columns[i].Name = a.To.Name
 	for k, c := range o.Checks {
@@ -140,7 +142,7 @@ var positionOptions = []string{"topic", "subject", "stream", "path", "client_id"
 func changeOptions(o *catalog.Object, options []cql.Option, set bool) error {
 	outside := o.Attached() || o.Detached || o.Kind == catalog.Sink || o.Kind == catalog.Source
 	for _, option := range options {
-		if slices.Contains([]string{"time", "time_unit", "history"}, option.Name) || outside && option.Name == "connector" ||
+		if slices.Contains([]string{"time", "time_unit", "history", "partition_by", "partitions"}, option.Name) || outside && option.Name == "connector" ||
 			o.Kind == catalog.Source && slices.Contains(positionOptions, option.Name) {
 			return sqlerr.Unsupported("changing option "+option.Name, "It is fixed when the "+o.Kind.String()+" is created.").
 				At(option.Pos())

@@ -71,7 +71,7 @@ func defaultPolicy() *catalog.Policy {
 var (
 	// TimeOptions are those that say how the events of a file are timed.
 	TimeOptions   = []string{"time", "time_unit", "lateness"}
-	streamOptions = append(slices.Clip(TimeOptions), "on_late", "max_ahead", "idle_timeout", "retention")
+	streamOptions = append(slices.Clip(TimeOptions), "on_late", "max_ahead", "idle_timeout", "retention", "partition_by", "partitions")
 )
 
 // Stream gives a stream that is written to, or a file that is read as one, the
@@ -86,6 +86,9 @@ func Stream(s *catalog.Object) error {
 		if err := streamOption(s, o); err != nil {
 			return err
 		}
+	}
+	if _, err := Partitioning(s); err != nil {
+		return err
 	}
 	if s.Timing.Column >= 0 {
 		s.Timing.Sparse, s.Origins = order.Unit(s) > 1, []catalog.ID{s.ID}
