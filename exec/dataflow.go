@@ -6,6 +6,7 @@ import (
 
 	"github.com/freshet-sql/freshet/exec/merge"
 	"github.com/freshet-sql/freshet/exec/op"
+	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -196,9 +197,30 @@ func (n *node) run(r op.Round) {
 
 func (n *node) pending() (int64, bool) {
 	if t, ok := n.op.(op.Timed); ok && !n.stopped {
-		return t.Pending()
+		if at, ok := t.Pending(); ok {
+			return at, true
+		}
+		return n.outlasting()
 	}
 	return 0, false
+}
+
+// outlasting keeps a window in one partition of a cluster going for as long as it would
+// if it had the last event of all.
+func (n *node) outlasting() (int64, bool) {
+	w, ok := n.op.(*window.Operator)
+	if !ok || !w.Spec().Outlasts() {
+		return 0, false
+	}
+	scan := n
+	for len(scan.inputs) == 1 {
+		scan = scan.inputs[0]
+	}
+	if scan.source == nil || scan.source.input.Last() == nil {
+		return 0, false
+	}
+	until, ok := w.Spec().Until(*scan.source.input.Last())
+	return until, ok && n.through.Before(vec.EndOf(until))
 }
 
 // stop ends time for the windows beneath n.

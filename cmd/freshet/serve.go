@@ -25,7 +25,7 @@ type serveFlags struct {
 	guardFlags
 	listen, clock, init, files, data, http, logFormat string
 	memory                                            bool
-	maxMemory                                         string
+	maxMemory, cluster                                string
 }
 
 func serveCommand() *cobra.Command {
@@ -52,6 +52,7 @@ Data is kept in ./freshet-data, and survives any crash. Ctrl-C or SIGTERM stops 
 	f.declare(flags)
 	flags.StringVar(&f.data, "data", "", "keep data in `DIR`, which is made if need be (default \"./"+defaultData+"\")")
 	flags.BoolVar(&f.memory, "memory", false, "keep data in memory, and lose it when the server stops")
+	flags.StringVar(&f.cluster, "cluster", "", "join the cluster that keeps its data in the NATS servers at this `URL`, or at several with commas between")
 	flags.StringVar(&f.maxMemory, "max-memory", "", "the `SIZE`, such as 2GB, of the state that all queries may keep; past it the largest is paused (default no limit)")
 	flags.StringVar(&f.clock, "clock", "real", "the `CLOCK`: real, or manual, which starts at 2000-01-01 and moves with ADVANCE CLOCK")
 	flags.StringVar(&f.init, "init", "", "run this `FILE` of SQL before admitting clients, and print its rows; a restart skips what has taken effect")
@@ -87,7 +88,7 @@ func (f serveFlags) engineOptions(logs io.Writer) (o core.Options, err error) {
 		}
 	}
 	o.ManualClock = f.clock == "manual"
-	if !f.memory {
+	if !f.memory && f.cluster == "" {
 		o.Data = cmp.Or(f.data, defaultData)
 	}
 	if f.files != "" {
@@ -95,7 +96,7 @@ func (f serveFlags) engineOptions(logs io.Writer) (o core.Options, err error) {
 			return o, fmt.Errorf("--files: %w", err)
 		}
 	}
-	return o, nil
+	return o, f.checkCluster()
 }
 
 func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err error) {
@@ -126,12 +127,12 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	} else if web != nil {
 		defer func() { _ = web.Close() }() // Likewise.
 	}
-	engine, err := core.Open(options)
+	engine, closeEngine, err := f.openEngine(ctx, options, listener.Addr())
 	if err != nil {
 		return err
 	}
 	defer func() {
-		if failure := engine.Close(); failure != nil {
+		if failure := closeEngine(); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%w: %w", errStopping, failure))
 		}
 	}()
@@ -161,7 +162,11 @@ func serve(ctx context.Context, f serveFlags, stdout, stderr io.Writer) (err err
 	}
 	server := pgwire.Start(engine, listener, pgwire.Options{Log: log, TLS: guard.tls})
 	defer server.Close()
-	log.Info("ready; data is kept in "+cmp.Or(options.Data, "memory and is lost when the server stops"),
+	kept := cmp.Or(options.Data, "memory and is lost when the server stops")
+	if f.cluster != "" {
+		kept = "NATS"
+	}
+	log.Info("ready; data is kept in "+kept,
 		"listen", listener.Addr().String(), "http", cmp.Or(page, "off"), "clock", f.clock, "version", version())
 	if err := printWelcome(stdout, listener.Addr(), page); err != nil {
 		return err

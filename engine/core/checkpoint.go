@@ -92,6 +92,9 @@ func (c *Core) checkpointLoop() {
 // Checkpoint writes the state to the store, so that a restart need not replay the
 // log so far. An engine in memory has nothing to do.
 func (c *Core) Checkpoint(ctx context.Context) error {
+	if c.is(flow.Front) {
+		return c.checkpointAll(ctx)
+	}
 	if c.keeper.store == nil {
 		return nil
 	}
@@ -185,6 +188,9 @@ func (c *Core) checkDefinitions(m *flow.Image) error {
 
 // Backup makes a new data folder that holds the state of this moment.
 func (c *Core) Backup(ctx context.Context, path string) error {
+	if c.member != nil {
+		return notInCluster("BACKUP", "Stop the nodes, and back up the streams of NATS.")
+	}
 	dir, err := c.Files().Resolve(path)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -108,6 +109,9 @@ func (c *Core) advanceClock(target func(now int64) (int64, error)) error {
 		return sqlerr.New(sqlerr.ObjectNotInPrerequisiteState, "the server's clock is not manual").
 			WithHint("Start the server with --clock manual.")
 	}
+	if c.is(flow.Front) {
+		return c.advanceClockAtHome(target)
+	}
 	defer c.refreshDue()
 	return c.sequence(func(e *journal.Entry) error {
 		to, err := target(e.Clock)
@@ -186,6 +190,9 @@ func (t *Txn) AdvanceStream(s *catalog.Object, to types.Value) error {
 		t.moves = append(t.moves, move{stream: s.ID, to: through + 1})
 		return t.stillOpen(s)
 	}
+	if t.core.is(flow.Front) {
+		return t.core.moveAtHome(move{stream: s.ID, to: through + 1})
+	}
 	return t.core.sequence(func(e *journal.Entry) error {
 		e.Frontiers = append(e.Frontiers, journal.Frontier{Stream: s.ID, Time: through + 1})
 		_, _, err := t.core.openStream(s)
@@ -204,6 +211,9 @@ func (t *Txn) CloseStream(s *catalog.Object) error {
 		return nil
 	}
 	c := t.core
+	if c.is(flow.Front) {
+		return c.moveAtHome(move{stream: s.ID, closes: true})
+	}
 	if err := c.locked(func() error { return c.unrouted(s) }); err != nil {
 		return err
 	}

@@ -40,7 +40,9 @@ func (t *Txn) commit(ctx context.Context, lenient bool) (Committed, error) {
 			return Committed{}, err
 		}
 	}
-	t.intakes = t.intakes[:0]
+	if t.intakes = t.intakes[:0]; t.core.is(flow.Front) {
+		return t.forward(ctx)
+	}
 	err := t.sequence(func(e *journal.Entry) error {
 		if err := t.enterChanges(e); err != nil {
 			return err

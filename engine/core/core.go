@@ -50,6 +50,8 @@ type Options struct {
 	// System are relations to answer beside those of schema freshet.
 	System []SystemRelation
 	Native Native
+	// Cluster is nil on a single server.
+	Cluster *Cluster
 }
 
 // Result is what a statement that gives no rows has to say.
@@ -66,6 +68,7 @@ type Core struct {
 	files    fileStore
 	postgres postgres
 	keeper   keeper
+	member   *member // nil on a single server
 	budget   *exec.Budget
 	// life ends when the engine closes.
 	life context.Context
@@ -111,7 +114,9 @@ func Open(o Options) (*Core, error) {
 	if o.MaxMemory > 0 {
 		c.budget = &exec.Budget{Limit: o.MaxMemory}
 	}
-	c.state = flow.New(flow.Config{Budget: c.budget, System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged})
+	config := flow.Config{Budget: c.budget, System: c.register(o.System), Schema: c.schemaOf, Files: &c.files, Shelf: c.keeper.shelf, Staged: c.readStaged}
+	c.join(&config)
+	c.state = flow.New(config)
 	if err := c.recoverState(); err != nil {
 		c.end()
 		return nil, errors.Join(err, c.shut())
@@ -119,6 +124,7 @@ func Open(o Options) (*Core, error) {
 	c.postgres.started = c.Now()
 	c.startCheckpoints()
 	c.syncSources()
+	c.startMember()
 	return c, nil
 }
 
@@ -126,7 +132,9 @@ func Open(o Options) (*Core, error) {
 // writes a checkpoint. An engine in memory first lets its sinks send what they have.
 func (c *Core) Close() error {
 	unsent := c.flushUnsaved()
-	c.end()
+	if c.end(); c.member != nil {
+		c.member.loops.Wait()
+	}
 	c.ddl <- struct{}{}
 	defer func() { <-c.ddl }()
 	c.syncSources()
@@ -175,6 +183,10 @@ func (c *Core) blank(clock int64) *journal.Entry {
 
 // commit logs and applies an entry, and then one for what it leads to.
 func (c *Core) commit(e *journal.Entry) error {
+	if c.member != nil {
+		c.member.sign(e)
+		defer c.notePost(e.Begin != nil, c.state.Ledger().Followed)
+	}
 	if err := c.log.Append(e); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/engine/core/define"
+	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/engine/core/journal"
 	"github.com/freshet-sql/freshet/engine/core/table"
 	"github.com/freshet-sql/freshet/internal/expr"
@@ -70,6 +72,9 @@ type definition struct {
 // parameters, and it sees the transaction's changes of tables.
 func (t *Txn) Define(ctx context.Context, stmt cql.Statement, env *funcs.Env, params []types.Type) (Result, error) {
 	c := t.core
+	if c.is(flow.Front) {
+		return t.defineAtHome(ctx, stmt, env, params)
+	}
 	d := &definition{Core: c, txn: t, actor: actorOf(env), params: params}
 	err := c.exclusively(ctx, func(ctx context.Context) error {
 		d.cat = c.Catalog()
@@ -93,7 +98,7 @@ func (d *definition) run(ctx context.Context, stmt cql.Statement) error {
 	case *cql.CreateSink:
 		return d.createSink(ctx, s)
 	case *cql.CreateRouter:
-		return d.createRouter(s)
+		return d.createRouter(ctx, s)
 	case *cql.CreateFunction:
 		return d.createRoutine(s.Create, catalog.Routine{Function: s})
 	case *cql.CreateAggregate:
@@ -209,6 +214,9 @@ func (d *definition) createRelation(ctx context.Context, s *cql.CreateRelation) 
 	if err := define.Relation(o, s, d.options); err != nil {
 		return err
 	}
+	if err := d.partition(o); err != nil {
+		return err
+	}
 	return d.define(journal.Define{Object: o})
 }
 
@@ -246,7 +254,7 @@ func (d *definition) alter(old *catalog.Object, actions []cql.AlterAction) error
 	if err != nil {
 		return err
 	}
-	if err := d.routable(o); err != nil {
+	if err := cmp.Or(d.repartition(o, old), d.routable(o)); err != nil {
 		return err
 	}
 	if err := d.checkAltered(o); err != nil {

@@ -174,7 +174,7 @@ func (t *Txn) sequence(fill func(*journal.Entry) error) error {
 		return err
 	})
 	c.writers.release(t)
-	if lag >= maxLag {
+	if c.awaitFollowers(); lag >= maxLag {
 		c.keeper.await()
 	}
 	if err != nil || t.Asynchronous {

@@ -163,7 +163,7 @@ func (c *client) advance(s *cql.AdvanceStream) error {
 
 func (c *client) run(p *plan.Plan) (*vec.Chunk, error) {
 	all := vec.NewChunk(plan.Types(p.Root.Columns()))
-	snapshot, err := c.txn.Read(p)
+	snapshot, err := c.txn.Read(context.Background(), p)
 	if err != nil {
 		return all, err
 	}

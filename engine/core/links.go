@@ -133,7 +133,7 @@ func (c *Core) syncLinks() {
 	}
 	for _, o := range cat.Objects() {
 		linked := o.Attached() || o.Kind == catalog.Sink && !o.Detached
-		if l := c.links.byID[o.ID]; open && linked && (l == nil || l.paused != o.Paused || !sameOptions(l.options, o.Options)) {
+		if l := c.links.byID[o.ID]; open && linked && c.connects(o) && (l == nil || l.paused != o.Paused || !sameOptions(l.options, o.Options)) {
 			c.setLink(o.ID, c.newLink(o))
 		}
 	}

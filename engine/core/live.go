@@ -6,6 +6,7 @@ import (
 	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/engine/core/define"
+	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/planner"
@@ -33,6 +34,9 @@ func (c *Core) DescribeLive(v LiveView, env *funcs.Env) (*catalog.Object, error)
 func (c *Core) Live(ctx context.Context, v LiveView, env *funcs.Env) (o *catalog.Object, notices []sqlerr.Notice, err error) {
 	if o = v.in(c.Catalog()); o != nil {
 		return o, nil, nil
+	}
+	if c.is(flow.Front) {
+		return c.liveAtHome(ctx, v, env)
 	}
 	d := &definition{Core: c, txn: &Txn{core: c}, actor: actorOf(env)} // the view is no part of the reader's transaction
 	err = c.exclusively(ctx, func(ctx context.Context) error {

@@ -105,6 +105,10 @@ func (c *Core) Refresh(ctx context.Context, o *catalog.Object) error {
 		return sqlerr.New(sqlerr.WrongObjectType, "table %q has no connector to be refreshed from", o.Name).
 			WithHint("It holds what was written to it.")
 	}
+	if c.is(flow.Front) {
+		_, err := c.command(ctx, &statementCall{Refresh: o.ID}, nil)
+		return err
+	}
 	l := c.link(o.ID)
 	if l == nil {
 		return flow.Changed(o)

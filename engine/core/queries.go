@@ -45,6 +45,9 @@ func (d *definition) createAs(ctx context.Context, s *cql.CreateAs) error {
 	if o.Kind == catalog.View {
 		return d.createView(o)
 	}
+	if placed, err := d.place(ctx, o, old, s.Query); placed {
+		return err
+	}
 	return d.createRunning(ctx, o, p)
 }
 
@@ -63,10 +66,11 @@ func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) 
 	if err := d.AwaitLookups(ctx, p); err != nil {
 		return err
 	}
-	snapshot, err := d.txn.Read(p)
+	snapshot, err := d.txn.Read(ctx, p)
 	if err != nil {
 		return err
 	}
+	defer snapshot.Close()
 	d.Notices = append(d.Notices, snapshot.Notices()...)
 	result, err := exec.Once(ctx, p, exec.Options{Env: d.options.Env, Budget: d.budget}, snapshot)
 	if err != nil {
@@ -90,6 +94,9 @@ func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) 
 // createView defines a view or a routine. The running queries that have an earlier
 // one written out in their plans will start again, so they must be able to.
 func (d *definition) createView(o *catalog.Object) error {
+	if err := d.replaceable(o); err != nil {
+		return err
+	}
 	cat := d.cat.With(o)
 	return d.sequence(func(e *journal.Entry) error {
 		for _, dependant := range cat.Dependants(o.ID) {
@@ -123,7 +130,7 @@ func (c *Core) continuable(p *plan.Plan, logged bool) error {
 				"The file might differ after a restart. Load it into a table or a stream first.")
 		}
 	}
-	return nil
+	return c.unmerged(flow.Scanned(p))
 }
 
 // startable says whether an object's query could start now. The lock is held.
@@ -148,6 +155,9 @@ func refuseGap(pins *flow.Pins, p *plan.Plan, h catalog.History) error {
 }
 
 func (d *definition) createRunning(ctx context.Context, o *catalog.Object, p *plan.Plan) error {
+	if err := d.mergeFor(ctx, flow.Scanned(p)); err != nil {
+		return err
+	}
 	d.Notices = append(d.Notices, waitNotices(d.cat, p)...)
 	err := d.sequence(func(e *journal.Entry) error {
 		e.Begin = o

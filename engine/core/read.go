@@ -16,13 +16,19 @@ type Snapshot struct {
 	*flow.Pins
 	core    *Core
 	notices []sqlerr.Notice
+	// elsewhere is nil on a single server.
+	elsewhere *elsewhere
 }
 
 // Notices returns what the reader should be told.
 func (s *Snapshot) Notices() []sqlerr.Notice { return s.notices }
 
 // Close lets go of the pinned rows.
-func (s *Snapshot) Close() { s.Pins = nil }
+func (s *Snapshot) Close() {
+	if s.Pins = nil; s.elsewhere != nil {
+		s.elsewhere.close()
+	}
+}
 
 // still is what readers are shown, so that they need not wait, while a long entry is
 // applied. owed is as in Core.
@@ -37,8 +43,8 @@ func (t *Txn) long() bool {
 	return len(t.events) > fewBatches || slices.ContainsFunc(t.events, func(e *events) bool { return e.staged != nil })
 }
 
-// Read pins what a plan scans. Tables show the transaction's own changes.
-func (t *Txn) Read(p *plan.Plan) (*Snapshot, error) {
+// readHere is Read for what this engine holds.
+func (t *Txn) readHere(p *plan.Plan) (*Snapshot, error) {
 	c, scanned := t.core, flow.Scanned(p)
 	s := &Snapshot{core: c}
 	if still := c.still.Load(); still != nil && !t.Dirty() {
@@ -108,6 +114,9 @@ func (c *Core) pin(p *plan.Plan, scanned []*catalog.Object) (*flow.Pins, error) 
 // Explain returns the operators that run for a materialized view or a derived
 // stream, and with analyze their figures.
 func (c *Core) Explain(o *catalog.Object, analyze bool) (lines []string, err error) {
+	if c.is(flow.Front) {
+		return c.explainElsewhere(o, analyze)
+	}
 	err = c.locked(func() (err error) {
 		lines, err = c.state.Explain(o, analyze)
 		return err

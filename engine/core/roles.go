@@ -26,6 +26,9 @@ func actorOf(env *funcs.Env) access.Actor {
 
 // SignIn checks a user's password by the rules of the wire protocol.
 func (c *Core) SignIn(user, password string, from netip.Addr) error {
+	if err := c.CatchUp(c.life); err != nil {
+		return err
+	}
 	return access.SignIn(c.Catalog().Roles(), user, password, from)
 }
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -17,7 +18,7 @@ import (
 
 const oneWriter = "A stream has one kind of writer: routers, or else clients and sources."
 
-func (d *definition) createRouter(s *cql.CreateRouter) error {
+func (d *definition) createRouter(ctx context.Context, s *cql.CreateRouter) error {
 	o, _, err := d.name(s.Create, catalog.Router, true)
 	if o == nil {
 		return err
@@ -42,6 +43,9 @@ func (d *definition) createRouter(s *cql.CreateRouter) error {
 		return err
 	}
 	if err := define.Acyclic(d.cat, o); err != nil {
+		return err
+	}
+	if err := d.routeFrom(ctx, p, routes.Targets); err != nil {
 		return err
 	}
 	d.Notices = slices.Concat(d.Notices, p.Notices, waitNotices(d.cat, p))

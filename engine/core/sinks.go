@@ -33,6 +33,9 @@ func (d *definition) createSink(ctx context.Context, s *cql.CreateSink) error {
 	if err := define.SinkFrom(o, from, builtin.Mirrors(o)); err != nil {
 		return sqlerr.From(err).At(s.From.Pos())
 	}
+	if err := d.mergeFor(ctx, []*catalog.Object{from}); err != nil {
+		return err
+	}
 	return d.startSink(ctx, o)
 }
 
@@ -185,7 +188,7 @@ const lastFlush = 5 * time.Second
 
 // flushUnsaved sends the rows that would be lost with an engine in memory.
 func (c *Core) flushUnsaved() error {
-	if c.options.Log != nil || c.life.Err() != nil {
+	if c.options.Log != nil || c.member != nil || c.life.Err() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lastFlush)

@@ -45,7 +45,7 @@ func (c *Core) syncSources() {
 		}
 	}
 	for _, o := range cat.Objects() {
-		if open && o.Kind == catalog.Source && !o.Paused && c.sources[o.ID] == nil {
+		if open && o.Kind == catalog.Source && c.connects(o) && !o.Paused && c.sources[o.ID] == nil {
 			ctx, stop := context.WithCancel(c.life)
 			s := &source{object: o, stream: cat.ByID(o.Into), stop: stop, done: make(chan struct{})}
 			s.lag.Store(connectors.UnknownLag)

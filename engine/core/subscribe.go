@@ -33,6 +33,8 @@ type Subscription struct {
 	columns []types.Field
 	notices []sqlerr.Notice
 	events  bool
+	// remote, on a node of a cluster, stands for the cursor and all that follows.
+	remote *remoteSubscription
 
 	snapshot bool
 	history  catalog.History
@@ -116,6 +118,9 @@ func (c *Core) DescribeSubscription(stmt *cql.Subscribe, env *funcs.Env, params 
 
 // Subscribe starts a subscription. ctx covers only its start.
 func (c *Core) Subscribe(ctx context.Context, stmt *cql.Subscribe, env *funcs.Env, params []types.Type) (*Subscription, error) {
+	if c.is(flow.Front) {
+		return c.subscribeAtHome(ctx, stmt, env, params)
+	}
 	what, err := c.subject(stmt, planner.Options{Env: env, Params: params})
 	if err != nil {
 		return nil, err
@@ -217,6 +222,9 @@ func (s *Subscription) Notices() []sqlerr.Notice { return s.notices }
 // the end: when the limit is reached, when the streams have closed, or when the
 // timeout has passed since the start and what had come by then has been read.
 func (s *Subscription) Next(ctx context.Context) (*vec.Chunk, error) {
+	if s.remote != nil {
+		return s.remote.fetch(ctx, 0, true)
+	}
 	if left := s.timeout - time.Since(s.started); left > 0 {
 		if rows, expired, err := s.await(ctx, vec.ChunkRows, left); !expired {
 			return rows, err
@@ -237,6 +245,9 @@ func (s *Subscription) Next(ctx context.Context) (*vec.Chunk, error) {
 func (s *Subscription) Fetch(ctx context.Context, limit int, wait bool) (*vec.Chunk, error) {
 	if limit <= 0 {
 		return nil, nil
+	}
+	if s.remote != nil {
+		return s.remote.fetch(ctx, limit, wait)
 	}
 	patience := time.Duration(0)
 	if wait {
@@ -315,6 +326,9 @@ func (s *Subscription) present(seq int64) *vec.Chunk {
 
 // Close ends the subscription. Closing it again does nothing.
 func (s *Subscription) Close() {
+	if s.remote != nil {
+		s.remote.close()
+	}
 	if s.cursor == nil {
 		return
 	}

@@ -28,7 +28,7 @@ const firstSystemID catalog.ID = 12000
 func (c *Core) register(more []SystemRelation) []*catalog.Object {
 	c.system = map[catalog.ID]SystemRelation{}
 	var objects []*catalog.Object
-	for i, r := range slices.Concat(c.statusRelations(), []SystemRelation{c.connectorsRelation(), c.dataflowRelation()}, more) {
+	for i, r := range slices.Concat(c.statusRelations(), []SystemRelation{c.connectorsRelation(), c.dataflowRelation(), c.partitionsRelation()}, more) {
 		r.object = &catalog.Object{ID: firstSystemID + catalog.ID(i), Schema: r.Schema, Name: r.Name, Kind: catalog.Table, Columns: r.Columns}
 		c.system[r.object.ID], objects = r, append(objects, r.object)
 	}

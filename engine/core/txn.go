@@ -12,6 +12,7 @@ import (
 	"github.com/freshet-sql/freshet/engine/core/table"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/planner/spread"
 )
 
 // Txn is writes that will happen together, or not at all. It is for one goroutine
@@ -48,6 +49,8 @@ type Txn struct {
 	times   []int64 // those of the rows being inserted
 	intakes []intake
 	labels  []string
+	// split is the placement of the plan that Split last gave.
+	split *spread.Placement
 
 	// loose counts the bytes of events since some were last staged.
 	loose   int64
@@ -232,6 +235,9 @@ func (t *Txn) Truncate(ctx context.Context, stmt *cql.Truncate) error {
 	}
 	if len(streams) == 0 {
 		return nil
+	}
+	if t.core.is(flow.Front) {
+		return t.truncateAtHome(ctx, streams)
 	}
 	return t.core.exclusively(ctx, func(context.Context) error {
 		return t.core.sequence(func(e *journal.Entry) error {

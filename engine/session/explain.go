@@ -82,7 +82,7 @@ func (p *Portal) explainQuery(ctx context.Context, q *cql.Query, mode planner.Mo
 		return nil, err
 	case !analyze:
 		p.session.notify(planned.Notices...)
-		return explain.Lines(planned, nil), nil
+		return append(explain.Lines(planned, nil), p.session.core.Placement(planned, mode)...), nil
 	case planned.Continuous:
 		return p.rehearse(ctx, planned)
 	}
@@ -120,7 +120,7 @@ func (p *Portal) explainObject(ctx context.Context, stmt *cql.QueryOf, analyze b
 
 // rehearse runs a continuous plan over the retained history, for its figures alone.
 func (p *Portal) rehearse(ctx context.Context, planned *plan.Plan) ([]string, error) {
-	snapshot, err := p.session.pin(planned)
+	snapshot, err := p.session.pin(ctx, planned)
 	if err != nil {
 		return nil, err
 	}

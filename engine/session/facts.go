@@ -20,6 +20,14 @@ func (f facts) User() string {
 	return ""
 }
 
+// Text implements core.Quoting.
+func (f facts) Text() string {
+	if p := f.s.active; p != nil && !p.borrowed {
+		return p.stmt.text
+	}
+	return ""
+}
+
 func (facts) Database() string { return catalog.Database }
 func (f facts) PID() int32     { return f.s.pid }
 

@@ -240,6 +240,12 @@ func (p *Portal) resume(ctx context.Context) error {
 	s, described := p.session, p.columns
 	alone := !s.txn.Dirty()
 	p.stage = broken // unless it gets to the end, which a panic does not
+	if err := s.catchUp(ctx, p.stmt.tree); err != nil {
+		return err
+	}
+	if s.inBlock {
+		s.caughtUp = false
+	}
 	if err := p.run(ctx, p.stmt); err != nil {
 		return p.placed(err)
 	}

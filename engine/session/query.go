@@ -78,8 +78,8 @@ type oneShot struct {
 }
 
 // pin fixes what a plan will read.
-func (s *Session) pin(planned *plan.Plan) (*core.Snapshot, error) {
-	snapshot, err := s.txn.Read(planned)
+func (s *Session) pin(ctx context.Context, planned *plan.Plan) (*core.Snapshot, error) {
+	snapshot, err := s.txn.Read(ctx, planned)
 	if err == nil {
 		s.notify(planned.Notices...)
 		s.notify(snapshot.Notices()...)
@@ -88,18 +88,22 @@ func (s *Session) pin(planned *plan.Plan) (*core.Snapshot, error) {
 }
 
 func (p *Portal) once(ctx context.Context, planned *plan.Plan) (*oneShot, error) {
-	return p.onceOn(ctx, planned, runtime.GOMAXPROCS(0))
+	return p.onceOn(ctx, p.session.txn.Split(planned), runtime.GOMAXPROCS(0))
 }
 
 func (p *Portal) onceOn(ctx context.Context, planned *plan.Plan, cores int) (*oneShot, error) {
 	if err := p.session.core.AwaitLookups(ctx, planned); err != nil {
 		return nil, err
 	}
-	snapshot, err := p.session.pin(planned)
+	snapshot, err := p.session.pin(ctx, planned)
 	if err != nil {
 		return nil, err
 	}
-	own, cancel := context.WithCancel(context.Background())
+	own, stop := context.WithCancel(context.Background())
+	cancel := func() {
+		stop()
+		snapshot.Interrupt()
+	}
 	defer context.AfterFunc(ctx, cancel)()
 	lost := &dropped{session: p.session}
 	result, err := exec.Once(own, planned, exec.Options{Env: &p.env, Reject: lost.add, Cores: cores, Budget: p.session.core.Budget()}, snapshot)

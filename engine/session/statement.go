@@ -127,6 +127,9 @@ func (s *Session) refresh(ctx context.Context, st *Statement) error {
 	if err := s.admit(st.tree); err != nil {
 		return err
 	}
+	if err := s.catchUp(ctx, st.tree); err != nil {
+		return err
+	}
 	cat, borrows := s.core.Catalog(), borrowsColumns(st.tree)
 	if st.against == cat && !borrows {
 		return nil

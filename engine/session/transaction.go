@@ -16,6 +16,8 @@ type transaction struct {
 	txn             *core.Txn
 	inBlock, failed bool
 	savepoints      []savepoint
+	// caughtUp is set while a node of a cluster need not ask what other nodes have defined.
+	caughtUp bool
 }
 
 type savepoint struct {
@@ -76,6 +78,20 @@ func (s *Session) admit(stmt cql.Statement) error {
 	return nil
 }
 
+// catchUp lets a statement see the definitions and tables that any node has acknowledged.
+func (s *Session) catchUp(ctx context.Context, stmt cql.Statement) error {
+	switch stmt.(type) {
+	case nil, *cql.Begin, *cql.Commit, *cql.Rollback:
+		return nil
+	}
+	if s.caughtUp {
+		return nil
+	}
+	err := s.core.CatchUp(ctx)
+	s.caughtUp = err == nil
+	return err
+}
+
 // writable says whether a statement may change data or definitions.
 func (s *Session) writable(verb string) error {
 	if s.settings.ReadOnly() {
@@ -113,7 +129,7 @@ func (s *Session) rollback() {
 }
 
 func (s *Session) end(committed bool) {
-	s.inBlock, s.failed, s.savepoints = false, false, nil
+	s.inBlock, s.failed, s.savepoints, s.caughtUp = false, false, nil, false
 	s.settings.End(committed)
 	s.closePortals(func(p *Portal) bool {
 		p.held = p.held || p.hold && committed

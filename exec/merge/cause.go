@@ -39,6 +39,11 @@ type Progress struct {
 	// that those may have. For a base stream that is the cause of its next event.
 	Open   []int64
 	Closed bool
+	// Struck is set if an event at Time, which another partition of a cluster has, has
+	// taken that instant's expiries.
+	Struck bool
+	// Last, in a partition of a stream that has closed, is the time of the last event of any.
+	Last *int64
 }
 
 // Awaits reports whether a row of some time and cause is among what may still come. On

@@ -51,6 +51,9 @@ func (in *Input) Timed() bool { return len(in.origins) > 0 }
 // Ended reports whether the input has closed and the query has seen all of it.
 func (in *Input) Ended() bool { return in.ended }
 
+// Last returns that of the input's progress.
+func (in *Input) Last() *int64 { return in.progress.Last }
+
 // Taken returns the input's rows in the last round, with the query's own steps.
 func (in *Input) Taken() *vec.Batch { return &in.out }
 

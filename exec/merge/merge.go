@@ -233,6 +233,7 @@ func (m *Merge) takeStep(k key) (rows int, ok bool) {
 		next, _, ready := m.least()
 		switch {
 		case next.time > k.time || next.rank == rankBeyond:
+		case !ready && m.struck(k.time):
 		case !ready:
 			for i, in := range m.inputs {
 				in.steps = in.steps[:m.before[i]]
@@ -306,7 +307,7 @@ func (m *Merge) passTime(horizon int64) {
 	done := m.through
 	switch {
 	case m.now == vec.Dawn:
-	case m.clocked && k.rank > rankTick:
+	case k.rank > rankTick && (m.clocked || k.time == m.now && m.struck(m.now)):
 		done = vec.Stamp{Time: m.now}
 	default:
 		done = vec.EndOf(m.now - 1)
@@ -314,6 +315,11 @@ func (m *Merge) passTime(horizon int64) {
 	if m.through.Before(done) {
 		m.through = done
 	}
+}
+
+// struck reports whether an instant's expiries need wait for no event.
+func (m *Merge) struck(time int64) bool {
+	return len(m.origins) == 1 && slices.ContainsFunc(m.inputs, func(in *Input) bool { return in.progress.Struck && in.progress.Time == time })
 }
 
 // Causes returns the cause of each row of b, the last round's output, in dst's
@@ -356,7 +362,7 @@ func (m *Merge) Quiet(time int64) bool {
 
 // Progress returns what may still come of the query, with Open in open's memory.
 func (m *Merge) Progress(open []int64) Progress {
-	p := Progress{Time: m.now, Open: open[:0], Closed: m.Ended()}
+	p := Progress{Time: m.now, Open: open[:0], Closed: m.Ended(), Struck: m.struck(m.now)}
 	if m.through.Before(vec.Stamp{Time: m.now}) {
 		p.Open = append(p.Open, Tick)
 	}

@@ -100,7 +100,7 @@ func New(n *plan.Window, o Options, c op.Config) *Operator {
 func (w *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	w.events = in[0]
 	switch {
-	case !r.Draining || Outlasts(w.node):
+	case !r.Draining || w.node.Spec.Outlasts():
 		w.through = r.Through
 	case w.events.N > 0:
 		w.through = w.events.Stamp(w.events.N - 1)
@@ -112,11 +112,8 @@ func (w *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	return w.out
 }
 
-// Outlasts reports whether a window goes on after its stream has closed.
-func Outlasts(n *plan.Window) bool {
-	kind := n.Spec.Kind
-	return kind == windows.Slid || kind == windows.RowsSlid || kind == windows.Session
-}
+// Spec returns what the window holds.
+func (w *Operator) Spec() windows.Spec { return w.node.Spec }
 
 // placed returns the events at the times that decide their windows. On arrival
 // time a CLOSED RIGHT window is evaluated at the tick of its boundary, so of that

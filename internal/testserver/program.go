@@ -39,3 +39,16 @@ func (s *Server) WriteFile(name, text string) string {
 	must(s.t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
+
+// Pause stops the server in its tracks, with its connections open, until Resume.
+func (s *Server) Pause() { must(s.t, s.process.Signal(syscall.SIGSTOP)) }
+
+// Resume lets a paused server go on.
+func (s *Server) Resume() { must(s.t, s.process.Signal(syscall.SIGCONT)) }
+
+// Log returns what the server has printed since it last started.
+func (s *Server) Log() string {
+	text, err := os.ReadFile(filepath.Join(s.dir, "log"))
+	must(s.t, err)
+	return string(text)
+}

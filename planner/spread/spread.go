@@ -72,7 +72,7 @@ func Place(p *plan.Plan, id catalog.ID) Placement {
 
 // portable reports whether part of a one-shot query gives the same wherever it runs.
 func portable(n plan.Node) bool {
-	return !plan.Has(n, func(n plan.Node) bool {
+	return Closable(n) && !plan.Has(n, func(n plan.Node) bool {
 		if w, ok := n.(*plan.Window); ok && w.Spec.Kind != windows.Unbounded && w.Spec.Kind != windows.Slid {
 			return true
 		}
@@ -82,5 +82,21 @@ func portable(n plan.Node) bool {
 			}
 		}
 		return false
+	})
+}
+
+// Closable reports whether each window that outlasts its stream can tell, in a partition,
+// when the last event of all was: it must be of a stream that is written to, on event time.
+func Closable(n plan.Node) bool {
+	return !plan.Has(n, func(w *plan.Window) bool {
+		return w.Spec.Outlasts() && plan.Has(w.Input, func(n plan.Node) bool {
+			switch n := n.(type) {
+			case *plan.Project:
+				return false
+			case *plan.Scan:
+				return n.Object.Query != nil || n.Object.Timing.Column < 0
+			}
+			return true
+		})
 	})
 }

@@ -22,7 +22,9 @@ func (s *State) applyDDL(e *journal.Entry) {
 			s.detach(q)
 		}
 	}
-	if e.Begin != nil {
+	if e.Begin != nil && e.Cluster != nil {
+		s.building = s.beginPlan(e.Begin, e.Cluster.Plan)
+	} else if e.Begin != nil {
 		s.building = s.begin(e.Begin)
 	}
 	for _, d := range e.Defines {
@@ -70,6 +72,10 @@ func (s *State) forget(n *node) {
 
 func (s *State) define(d journal.Define) {
 	o := d.Object
+	if s.follows() {
+		s.mirror(d)
+		return
+	}
 	if o.Routing != nil {
 		s.defineRouter(o)
 		return

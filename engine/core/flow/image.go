@@ -28,6 +28,7 @@ type Image struct {
 	Done                           []string
 	Sources                        []journal.Reading
 
+	Member *MemberImage
 	// Files are those that the histories name.
 	Files []*history.File `stored:"-"`
 }
@@ -93,6 +94,9 @@ func (s *State) Image() *Image {
 		if n := s.nodes[o.ID]; n != nil {
 			m.Nodes = append(m.Nodes, m.node(n))
 		}
+	}
+	if s.member != nil {
+		s.saveMember(m)
 	}
 	return m
 }
@@ -170,6 +174,9 @@ func (s *State) Restore(m *Image) error {
 	for _, r := range m.Sources {
 		s.noteReading(r)
 		s.findHold(s.nodes[r.Stream])
+	}
+	if s.member != nil {
+		s.restoreMember(m)
 	}
 	// Readers hear of their inputs in the order in which they began.
 	slices.SortFunc(running, func(a, b *NodeImage) int { return cmp.Compare(a.Query.Serial, b.Query.Serial) })

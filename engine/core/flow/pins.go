@@ -63,7 +63,7 @@ func (s *State) Pin(p *plan.Plan) (*Pins, error) {
 	for _, o := range Scanned(p) {
 		n := s.nodes[o.ID]
 		switch {
-		case n == nil && (o.System() || o.File != nil):
+		case n == nil && (o.System() || o.File != nil || o.ID < 0 || s.config.Role == Front && s.catalog.ByID(o.ID) != nil):
 			continue
 		case n == nil:
 			return nil, Dropped(o)

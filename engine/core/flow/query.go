@@ -186,7 +186,9 @@ func (s *State) visit(q *Query) {
 }
 
 // unwatched reports whether only a node's present rows can be seen, and not its changes.
-func (n *node) unwatched() bool { return n.history == nil && len(n.readers)+len(n.sinks) == 0 }
+func (n *node) unwatched() bool {
+	return n.history == nil && n.changes == nil && len(n.readers)+len(n.sinks) == 0
+}
 
 func timed(n *node) bool { return n != nil && len(n.object.Origins) > 0 }
 

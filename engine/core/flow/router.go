@@ -115,7 +115,7 @@ func (s *State) compile(q *Query) *plan.Routes {
 // routers returns the queries of the routers, oldest first.
 func (s *State) routers() (list []*Query) {
 	for _, o := range s.catalog.Objects() {
-		if o.Routing != nil {
+		if o.Routing != nil && !s.follows() {
 			list = append(list, s.nodes[o.ID].query)
 		}
 	}

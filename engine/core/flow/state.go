@@ -34,6 +34,10 @@ type Config struct {
 	Budget *exec.Budget
 	// Staged reads the events that an entry names.
 	Staged func(name string) ([]journal.Events, error)
+	// In a cluster, these say which engine this is and whether its clock is manual.
+	Role        Role
+	Partition   int
+	ManualClock bool
 }
 
 // State is everything that the log has built.
@@ -41,6 +45,7 @@ type State struct {
 	config  Config
 	catalog *catalog.Catalog
 	nodes   map[catalog.ID]*node
+	member  *membership // nil on a single server
 	sources map[catalog.ID]*Source
 
 	position int64 // of the last entry, from 1
@@ -104,6 +109,10 @@ type node struct {
 	whole   bool
 	read    bool // a plan has pinned it
 	traffic Traffic
+
+	// In a partition, changes are those of a view that wait to be merged.
+	share   Share
+	changes *history.History
 }
 
 // reader is one input of a query.
@@ -119,6 +128,9 @@ func New(c Config) *State {
 	s.sources = map[catalog.ID]*Source{}
 	s.scale.weights = map[*Query]int64{}
 	s.rejects, s.spare, s.unlogged = NewRejects(), NewRejects(), NewRejects()
+	if c.Role != Alone {
+		s.member = &membership{Ledger: Ledger{Receipts: map[string]Kept{}}}
+	}
 	s.define(journal.Define{Object: Rejects})
 	return s
 }
@@ -136,7 +148,10 @@ func (s *State) Table(id catalog.ID) *table.Table { return s.nodes[id].rows }
 // far as it can.
 func (s *State) Apply(e *journal.Entry) {
 	s.applyPauses(e.Pauses)
-	s.position, s.part = s.position+1, 0
+	if s.position, s.part = s.position+1, 0; s.member != nil {
+		s.openEntry(e)
+		defer s.closeEntry(e)
+	}
 	s.moveClock(e.Clock)
 	if len(e.Changes) > 0 {
 		s.changeTables(e.Changes)
@@ -251,8 +266,10 @@ func (s *State) deliverRows(n *node, rows *vec.Chunk, step vec.Stamp, sign int8)
 func (n *node) store(b *vec.Batch, turn int64) {
 	switch {
 	case n.history == nil:
-		n.rows.Apply(b)
-	case n.object.Policy.RetainBytes == 0 && !n.whole && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
+		if n.rows.Apply(b); n.changes != nil {
+			n.changes.Append(b, turn)
+		}
+	case n.object.Policy.RetainBytes == 0 && !n.whole && n.share.Held == 0 && !slices.ContainsFunc(n.cursors, (*Cursor).reading):
 		n.history.Skip(b)
 	default:
 		n.history.Append(b, turn)
@@ -265,6 +282,10 @@ func (n *node) store(b *vec.Batch, turn int64) {
 // emit stores a batch, and hands it to the node's readers.
 func (s *State) emit(n *node, b *vec.Batch) {
 	if b.N == 0 {
+		return
+	}
+	if n.share.Copy != nil {
+		s.postEvents(n, b)
 		return
 	}
 	n.store(b, s.turn())
@@ -293,10 +314,16 @@ func (s *State) progress(n *node) exec.Progress {
 	switch st := n.stream; {
 	case n.query != nil:
 		return n.query.progress
+	case n.share.Copy != nil:
+		return n.share.Copy.Progress
 	case st == nil:
 		return exec.Progress{Time: vec.Dawn}
 	case st.closed:
-		return exec.Progress{Time: max(st.frontier.Time, st.frontier.Greatest), Closed: true}
+		p := exec.Progress{Time: max(st.frontier.Time, st.frontier.Greatest), Closed: true}
+		if s.config.Role == Partition && st.frontier.Greatest != vec.Dawn {
+			p.Last = new(st.frontier.Greatest)
+		}
+		return p
 	case st.waiting == nil:
 		if p, ok := routedProgress(n); ok {
 			return p
@@ -304,7 +331,7 @@ func (s *State) progress(n *node) exec.Progress {
 		return s.clockProgress()
 	default:
 		s.open[0] = exec.Cause(n.object.ID, n.history.Next())
-		return exec.Progress{Time: st.frontier.Time, Open: s.open[:]}
+		return exec.Progress{Time: st.frontier.Time, Open: s.open[:], Struck: s.config.Role == Partition && st.struck()}
 	}
 }
 
@@ -328,7 +355,7 @@ func (s *State) AppendTrims(dst []journal.Trim) []journal.Trim {
 		if s.nodes[n.object.ID] != n {
 			continue
 		}
-		if first := s.firstToKeep(n); first > n.history.First() {
+		if first := min(s.firstToKeep(n), n.share.mayTrim()); first > n.history.First() {
 			dst = append(dst, journal.Trim{Stream: n.object.ID, First: first})
 		}
 	}

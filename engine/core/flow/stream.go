@@ -26,7 +26,7 @@ type stream struct {
 
 func newStream(o *catalog.Object) *stream {
 	st := &stream{frontier: order.Start, hold: vec.Never}
-	if !onClock(o.Origins) {
+	if !onClock(Unmerged(o).Origins) {
 		st.waiting = order.NewBuffer(o.Types())
 	}
 	return st
@@ -91,6 +91,9 @@ func (s *State) moveFrontier(f journal.Frontier) {
 	n := s.nodes[f.Stream]
 	st := n.stream
 	st.frontier.Time, st.moved = max(st.frontier.Time, f.Time), s.clock
+	if f.Greatest != nil {
+		st.frontier.Greatest = max(st.frontier.Greatest, *f.Greatest)
+	}
 	if !f.Idle {
 		st.heard = s.clock
 	}

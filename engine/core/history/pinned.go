@@ -23,6 +23,9 @@ func (h *History) Pin() *Pinned {
 	return p
 }
 
+// Counted returns what stands for events that are elsewhere: it has only Len and Dropped.
+func Counted(events, dropped int64) *Pinned { return &Pinned{next: events, dropped: dropped} }
+
 // Len returns the number of events.
 func (p *Pinned) Len() int64 { return p.next - p.first }
 

@@ -43,6 +43,9 @@ type Entry struct {
 
 	// Done has the labels of statements that are to run only once.
 	Done []string
+
+	// Cluster is nil on a single server.
+	Cluster *Cluster
 }
 
 // Pause stops a query whose state has passed the memory budget.
@@ -108,6 +111,8 @@ type Frontier struct {
 	Time   int64
 	// Idle is set if it moved because no event came.
 	Idle bool
+	// Greatest, in a partition of a cluster, is the greatest time that any has seen.
+	Greatest *int64
 }
 
 // Trim drops the events of a stream's history that are numbered below First.

@@ -46,10 +46,10 @@ func TestEveryFieldOfTheStateIsAccountedFor(t *testing.T) {
 	node := nodes.Type.Elem().Elem()
 	stream, _ := node.FieldByName("stream")
 	for typ, known := range map[reflect.Type]string{
-		state: `config catalog nodes sources position part clock arrival done lost clocked subscribed dirty serial building
+		state: `config catalog nodes member sources position part clock arrival done lost clocked subscribed dirty serial building
 			idling aging grown rejects spare unlogged numbered times changes open upserts stepwise run lookups rejected scale
 			wiring siftings sieving holding`,
-		node:               "object history rows stream query readers cursors grown routers outbox sinks traffic whole sieve read",
+		node:               "object share changes history rows stream query readers cursors grown routers outbox sinks traffic whole sieve read",
 		stream.Type.Elem(): "frontier waiting closed heard moved merging hold",
 		reflect.TypeFor[flow.Query](): `plan env run inputs out emit build progress due err depth serial dirty clocked eager
 			clock arrival rejects failures mute targets lookups selection member alarms wiring sifted`,
