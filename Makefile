@@ -83,6 +83,16 @@ durable: build ## Measure durable COPY and restarts (ROWS)
 kill: ## Kill a server under load again and again, and check its data each time (KILLS)
 	go test ./cmd/freshet -run TestKillUnderLoad -timeout 1h -kills $(KILLS)
 
+.PHONY: chaos cluster
+SEEDS ?= 1 2 3 4 5
+ROUNDS ?= 20
+
+chaos: ## Kill, pause and restart a cluster's nodes and NATS servers, and compare with one server (SEEDS, ROUNDS)
+	for seed in $(SEEDS); do go test ./cluster -run TestChaos -v -timeout 1h -seed $$seed -rounds $(ROUNDS) || exit; done
+
+cluster: build ## Measure a cluster's CPU for each event, each node's share, and the time of a failover
+	go run ./bench/cluster
+
 folder: ## Write the tests' stored data folder anew; only before its format is released
 	go test ./engine/core/stored -run TestNoReleasedFieldHasGone -release
 	go test ./sqltests/durable -run TestStoredFoldersOpen -release

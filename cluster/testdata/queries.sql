@@ -36,6 +36,7 @@ EXPLAIN SELECT v, count(*) FROM s GROUP BY v => Placement: in each of 3 partitio
 CREATE MATERIALIZED VIEW latest AS SELECT k, v FROM s [ROWS 3]
 CREATE MATERIALIZED VIEW middle AS SELECT median(n), count(DISTINCT total) FROM ranged
 CREATE STREAM steps AS SELECT ts, v - lag(v) OVER () AS step FROM s
+CREATE STREAM scaled AS SELECT ts, step * w AS x FROM steps JOIN t ON k = 'a'
 EXPLAIN MATERIALIZED VIEW latest => Placement: whole on one node, because a window looks across partition keys
 EXPLAIN SELECT * FROM t => Placement: whole on one node, because it reads nothing that is partitioned
 
@@ -86,6 +87,8 @@ SELECT element_time, * FROM bars
 SELECT element_time, * FROM weighed
 SELECT element_time, * FROM totals
 SELECT * FROM steps
+INSERT INTO s VALUES (12, 'a', 3, 0); UPDATE t SET w = 100 WHERE k = 'a'
+SELECT * FROM scaled
 
 -- One-shot queries
 SELECT string_agg(ts::text, ',') FROM s
@@ -121,7 +124,7 @@ SELECT element_time, * FROM bars
 SELECT * FROM hopping
 SELECT element_time, * FROM sessions
 SELECT * FROM quoted
-CLOSE STREAM q
+BEGIN; INSERT INTO q VALUES (13, 'b', 5); CLOSE STREAM q; COMMIT
 SELECT * FROM quoted
 SELECT * FROM paced
 CLOSE STREAM a => 0A000

@@ -73,7 +73,7 @@ func (c *Core) serve(ctx context.Context, data []byte, send func(*reply) error) 
 	case r.Follow != nil:
 		return c.serveFollow(ctx, r.Follow)
 	case r.Write != nil:
-		return c.serveWrite(r)
+		return c.serveWrite(ctx, r)
 	case r.Command != nil:
 		return c.serveCommand(ctx, r)
 	case r.Subscribe != nil:

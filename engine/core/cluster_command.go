@@ -111,6 +111,9 @@ func (t *Txn) defineAtHome(ctx context.Context, stmt cql.Statement, env *funcs.E
 	if len(t.events)+len(t.drafts) > 0 && (alters || drops || isAs && as.Kind == cql.TableObject) {
 		return Result{}, notInCluster("ALTER, DROP or CREATE TABLE AS after a transaction's writes", "Commit first.")
 	}
+	if followsFiles(stmt) {
+		return Result{}, notInCluster("a source or a sink of files", "Its place in the files would be lost when it moves to another node. Use COPY, or a broker.")
+	}
 	before := c.Catalog()
 	result, err := c.command(ctx, c.statementCall(stmt, env, params), t.labels)
 	if err != nil {
@@ -123,6 +126,21 @@ func (t *Txn) defineAtHome(ctx context.Context, stmt cql.Statement, env *funcs.E
 		}
 	}
 	return result, nil
+}
+
+func followsFiles(stmt cql.Statement) bool {
+	var o catalog.Object
+	switch s := stmt.(type) {
+	case *cql.CreateSource:
+		o.Options = s.Options
+	case *cql.CreateSink:
+		o.Options = s.Options
+	case *cql.CreateRelation:
+		if s.Kind == cql.SinkObject {
+			o.Options = s.Options
+		}
+	}
+	return o.Connector() == "file"
 }
 
 func (c *Core) liveAtHome(ctx context.Context, v LiveView, env *funcs.Env) (*catalog.Object, []sqlerr.Notice, error) {
@@ -204,6 +222,13 @@ func (c *Core) runCommand(ctx context.Context, call *statementCall) (result Resu
 		return result, c.Refresh(ctx, o)
 	case call.Refresh != 0:
 		return result, sqlerr.New(sqlerr.UndefinedTable, "the table has been dropped")
+	}
+	// What is on its way to a query comes before any change of that query.
+	switch call.Statement.(type) {
+	case *cql.CreateAs, *cql.CreateRouter, *cql.CreateFunction, *cql.CreateAggregate, *cql.Truncate:
+		if _, err := c.mergePass(ctx); err != nil {
+			return result, err
+		}
 	}
 	err = call.run(ctx, c, func(stmt cql.Statement, env *funcs.Env) (err error) {
 		t := c.NewTxn()

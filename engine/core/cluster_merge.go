@@ -171,6 +171,19 @@ func (c *Core) awaitMerged(ctx context.Context, objects []*catalog.Object) error
 	})
 }
 
+// mergeBefore keeps a table's change from overtaking events on their way to a query at home.
+func (c *Core) mergeBefore(ctx context.Context, changes []journal.Change) error {
+	cat := c.Catalog()
+	for _, change := range changes {
+		whole := slices.DeleteFunc(cat.Dependants(change.Table), func(o *catalog.Object) bool { return !o.Running() || flow.Partitions(o) > 0 })
+		if len(copiesUnder(cat, whole)) > 0 {
+			_, err := c.mergePass(ctx)
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *Core) keepMerging() {
 	pause := leastPause
 	c.persist("merge the partitions", func() (time.Duration, error) {

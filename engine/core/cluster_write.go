@@ -80,6 +80,17 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 			home.Events = append(home.Events, journal.Events{Stream: e.stream.ID, Rows: e.rows, Times: e.times})
 		}
 	}
+	after := &writeCall{} // the moves of partitioned streams follow their events
+	for _, m := range t.moves {
+		if err != nil || m == (move{}) {
+			continue
+		}
+		if s := c.Catalog().ByID(m.stream); s != nil && s.Spread != nil {
+			err = c.addMove(after, m)
+		} else {
+			err = c.addMove(home, m)
+		}
+	}
 	if err != nil {
 		return done, err
 	}
@@ -87,15 +98,17 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 	if err := ctx.Err(); err != nil {
 		return done, sqlerr.From(err)
 	}
-	written := len(home.Shapes)+len(t.labels) > 0
-	if written {
+	if len(home.Shapes)+len(t.labels) > 0 {
 		r, err := c.writeHome(home, t.labels)
 		if err != nil || r.Repeated {
 			return done, err
 		}
 		done = Committed{r.Count, r.Notices}
 	}
-	return done, c.writeParts(parts, &done, len(home.Shapes) > 0)
+	if err = c.writeParts(parts, &done, len(home.Shapes) > 0); err == nil && len(after.Shapes) > 0 {
+		_, err = c.writeHome(after, nil)
+	}
+	return done, err
 }
 
 // deal refuses what it can tell would be late or too far ahead, before any partition has written.
@@ -206,8 +219,11 @@ func (c *Core) writeParts(d *dealt, done *Committed, partly bool) error {
 
 var errRepeated = errors.New("the request has taken effect already")
 
-func (c *Core) serveWrite(r *request) (*reply, error) {
+func (c *Core) serveWrite(ctx context.Context, r *request) (*reply, error) {
 	t, w, out := c.NewTxn(), r.Write, &reply{}
+	if err := c.mergeBefore(ctx, w.Changes); err != nil {
+		return nil, err
+	}
 	t.labels = r.Labels
 	err := t.sequence(func(e *journal.Entry) error {
 		if earlier := c.repeated(r); earlier != nil {
@@ -279,13 +295,27 @@ func (c *Core) enterTimes(e *journal.Entry, w *writeCall) error {
 }
 
 // moveAtHome has the home engine advance or close a stream, and post that if it is partitioned.
-func (c *Core) moveAtHome(s *catalog.Object, w *writeCall) error {
-	if w.note(s); s.Spread != nil && len(w.Closes) > 0 {
-		if _, err := c.call(c.life, 0, &request{Closable: s.ID}); err != nil {
-			return err
+func (c *Core) moveAtHome(m move) error {
+	w := &writeCall{}
+	err := c.addMove(w, m)
+	if err == nil {
+		_, err = c.writeHome(w, nil)
+	}
+	return err
+}
+
+func (c *Core) addMove(w *writeCall, m move) (err error) {
+	s := c.Catalog().ByID(m.stream)
+	if s == nil {
+		return sqlerr.New(sqlerr.UndefinedTable, "the stream has been dropped")
+	}
+	if w.note(s); !m.closes {
+		w.Frontiers = append(w.Frontiers, journal.Frontier{Stream: s.ID, Time: m.to})
+	} else if !slices.Contains(w.Closes, s.ID) {
+		if w.Closes = append(w.Closes, s.ID); s.Spread != nil {
+			_, err = c.call(c.life, 0, &request{Closable: s.ID})
 		}
 	}
-	_, err := c.writeHome(w, nil)
 	return err
 }
 
