@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/vec"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
@@ -67,11 +66,11 @@ func (p *present) timekeepers(beside ...plan.Node) (scans []plan.Node) {
 // have closed, if a bounded one would follow that time. They then run once more, with
 // the bounded ones, only to tell how far it goes.
 func (p *present) stragglers() (ws []plan.Node) {
-	if p.now != vec.Never || !slices.ContainsFunc(p.feet, window.Outlasts) {
+	if p.now != vec.Never || !slices.ContainsFunc(p.feet, func(w *plan.Window) bool { return w.Spec.Outlasts() }) {
 		return nil
 	}
 	for _, w := range p.feet {
-		if !isBounded(w) && plan.Has(w, window.Outlasts) && !plan.Has(w, isFile) {
+		if !isBounded(w) && plan.Has(w, func(w *plan.Window) bool { return w.Spec.Outlasts() }) && !plan.Has(w, isFile) {
 			ws = append(ws, w)
 		}
 	}
