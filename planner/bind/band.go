@@ -22,7 +22,9 @@ func (b *binder) banded(left, right plan.Node, kind plan.JoinKind, conds []*expr
 	}
 	n.Band = t.band
 	setCondition(n, t.rest)
-	return b.events(n), true
+	r := b.events(n)
+	r.node.(*plan.Window).AboveJoin = true
+	return r, true
 }
 
 // repeatableWithin reports whether e reads only some columns, and always gives the

@@ -64,7 +64,7 @@ func (b *binder) window(src *source, w *cql.Window) {
 	if !ok {
 		node = b.newWindow(src.node)
 	}
-	src.node = node
+	src.node, node.AboveJoin = node, false
 	switch w.Kind {
 	case cql.UnboundedWindow:
 		src.time = plan.Column{}

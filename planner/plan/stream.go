@@ -25,7 +25,8 @@ type Window struct {
 	// Start and End are a session's window_start and window_end: both or neither.
 	Start, End Column
 	// AboveJoin is set for a [NOW] window that has been put above the joins of its
-	// events. An event that they drop is still a step of the result.
+	// events, and for the unwritten one above a band join. An event that they drop is
+	// still a step of the result.
 	AboveJoin bool
 }
 
