@@ -259,6 +259,9 @@ func (a *Aggregate) restart(at vec.Stamp) {
 // Size implements op.Stateful.
 func (a *Aggregate) Size() (rows, bytes int) {
 	rows, bytes = a.size()
+	if a.always && rows > 0 && len(a.groups) == 1 && a.groups[0].rows == 0 {
+		rows-- // the one group, which stays when its last row has left
+	}
 	return rows, bytes + groupSize*len(a.groups) + a.last.Size()
 }
 
