@@ -55,8 +55,9 @@ func excuse(o outcome) string {
 	case got.failed("0A000", "more than one dimension") || got.failed("0A000", "first subscript is not 1"):
 		return "the dialect's arrays have one dimension, which starts at 1"
 	case want.failed("42725", "(unknown)") && slices.Contains([]string{"trunc", "age", "bit_count", "unnest", "@@"}, o.about),
-		want.failed("42725", "unknown @@"), want.failed("42725", "unknown ?| unknown"):
-		return "the dialect has no macaddr, xid, bit, tsvector or point, whose overloads make a bare literal ambiguous in PostgreSQL"
+		want.failed("42725", "unknown @@"), want.failed("42725", "unknown ?| unknown"), want.failed("42725", "unknown @> ") && got.failed("42883", ""),
+		want.failed("42725", " <@ unknown") && got.failed("42883", ""):
+		return "the dialect has no macaddr, xid, bit, tsvector, point or range, whose overloads make a bare literal ambiguous in PostgreSQL"
 	case got.failed("42883", "function timezone(") && got.failed("42883", ", time without time zone)"):
 		return "the dialect has no timetz, which a time in a zone would be"
 	case strings.Contains(o.sql, `COLLATE "C"`) && strings.ContainsFunc(o.sql, func(c rune) bool { return c > unicode.MaxASCII }) &&
@@ -65,11 +66,13 @@ func excuse(o outcome) string {
 	case o.about == "jsonb_set_lax" && strings.Contains(o.sql, "use_json_null") && len(want.rows) > 1 && strings.Contains(o.sql, "NULL"):
 		return "PostgreSQL 15 keeps use_json_null's replacement for the rows that follow"
 	case got.failed("42883", "json[]") || got.failed("42883", "equality operator for type json") && strings.HasPrefix(o.about, "array_"),
-		got.failed("42883", "comparison function for type json"):
+		got.failed("42883", "comparison function for type json"), got.failed("42883", "ordering operator for type json") && want.failure != nil:
 		return "json cannot be compared, which Freshet says at once and PostgreSQL only if its plan comes to it"
-	case got.failed("22008", "") && o.about == "make_interval" || got.failed("22023", "time zone offset is out of range"),
-		o.about == "right" && strings.Contains(o.sql, "-2147483648"), o.about == "width_bucket" && strings.Contains(want.String(), "-2147483648"):
-		return "PostgreSQL 15 overflows unnoticed in make_interval, right, width_bucket and an interval as a time zone"
+	case got.failed("22008", "") && strings.HasPrefix(o.about, "make_interval") || got.failed("22023", "time zone offset is out of range"),
+		o.about == "right" && strings.Contains(o.sql, "-2147483648"),
+		o.about == "to_char" && strings.Contains(o.sql, "'99V99'") && strings.Contains(got.String(), "####") && want.failure == nil,
+		o.about == "width_bucket" && strings.Contains(want.String(), "-2147483648"):
+		return "PostgreSQL 15 overflows unnoticed in make_interval, right, to_char's V, width_bucket and an interval as a time zone"
 	case got.failed("22007", "for an interval value") && want.failure == nil && isoFields.MatchString(o.sql):
 		return "PostgreSQL gives an interval the Julian day and the ISO week of a date about the year 0"
 	case got.failed("22008", "") && o.about == "age" && want.failure == nil:

@@ -73,7 +73,7 @@ func (b *builder) trial(n node) trial {
 	}
 	return trial{
 		about: n.name, sql: sql, ordered: true,
-		inexact: n.place == approximate || n.place == aggregate && slices.Contains(floatAggregates, n.name),
+		inexact: slices.Contains(transcendental, n.name) || n.place == aggregate && slices.Contains(floatAggregates, n.name),
 		parts:   func() []trial { return each(n.operands, b.trial) },
 	}
 }
@@ -116,6 +116,8 @@ func (b *builder) build(f form, element string, depth int) node {
 	exact := slices.ContainsFunc(holePattern.FindAllString(f.text, -1), func(hole string) bool {
 		return flavours[strings.Trim(hole, "‹›")].bounded
 	})
+	// Nor may an operand of numerics turn into one of floats, which would be inexact.
+	exact = exact || f.place == anywhere && slices.Contains(transcendental, f.name)
 	n.sql = holePattern.ReplaceAllStringFunc(b.choose(f.text), func(hole string) string {
 		hole = strings.Replace(strings.Trim(hole, "‹›"), "E", element, 1)
 		if name, ok := strings.CutPrefix(hole, "="); ok {

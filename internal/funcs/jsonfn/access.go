@@ -1,6 +1,8 @@
 package jsonfn
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/freshet-sql/freshet/internal/funcs"
@@ -43,26 +45,33 @@ func element(c *funcs.Call, v []byte, i int64) ([]byte, error) {
 	return part(c, jsonb.Index(v, int(i)))
 }
 
-func step(c *funcs.Call, v []byte, name types.Value) []byte {
-	if name.Null {
+// follow returns what a path leads to. Of json's members with one name, the last that leads anywhere counts.
+func follow(c *funcs.Call, v []byte, path []types.Value) (found []byte) {
+	switch {
+	case len(path) == 0 || v == nil:
+		return v
+	case path[0].Null:
 		return nil
+	case canonical(c) || jsonb.KindOf(v) != jsonb.Object:
+		return follow(c, jsonb.Step(v, path[0].Bytes, canonical(c)), path[1:])
 	}
-	return jsonb.Step(v, name.Bytes, canonical(c))
+	for key, member := range jsonb.Members(v) {
+		if bytes.Equal(jsonb.Unquote(key), path[0].Bytes) {
+			if end := follow(c, member, path[1:]); end != nil {
+				found = end
+			}
+		}
+	}
+	return found
 }
 
 func atPath(c *funcs.Call, v, path []byte) ([]byte, error) {
-	for name := range types.Elements(types.Text, path) {
-		v = step(c, v, name)
-	}
-	return part(c, jsonb.Trim(v))
+	var short [8]types.Value
+	return part(c, jsonb.Trim(follow(c, v, slices.AppendSeq(short[:0], types.Elements(types.Text, path)))))
 }
 
 func atSteps(c *funcs.Call, args []types.Value) ([]byte, error) {
-	v := args[0].Bytes
-	for _, name := range args[1:] {
-		v = step(c, v, name)
-	}
-	return part(c, v)
+	return part(c, follow(c, args[0].Bytes, args[1:]))
 }
 
 func arrayLength(_ *funcs.Call, v []byte) (int64, error) {

@@ -76,20 +76,20 @@ func checkRange(t types.Type, v types.Value, p *picture.Picture) error {
 		if n, ok := d.Round(0).Int64(); !ok || n != int64(int32(n)) {
 			return sqlerr.New(sqlerr.NumericValueOutOfRange, "integer out of range")
 		}
-	case p.Shift() > 0 && t.IsInteger():
-		return checkShift(t, v.Word, p.Shift())
+	case p.Shift() > 0 && t == types.Int8:
+		return checkShift(v.Word, p.Shift())
 	}
 	return nil
 }
 
-// checkShift fails if an integer times a power of ten leaves its type.
-func checkShift(t types.Type, n int64, places int) error {
-	most := int64(math.MaxInt64) >> (64 - 8*t.Size())
+// checkShift fails if a bigint times a power of ten is no bigint.
+func checkShift(n int64, places int) error {
+	most := int64(math.MaxInt64)
 	for range places {
 		most /= 10
 	}
 	if most == 0 || n > most || n < -most {
-		return sqlerr.New(sqlerr.NumericValueOutOfRange, "%s out of range", t)
+		return sqlerr.New(sqlerr.NumericValueOutOfRange, "bigint out of range")
 	}
 	return nil
 }

@@ -69,6 +69,9 @@ func (s *subject) append(dst []byte, it *item) []byte {
 	case commaYearSlot:
 		year := s.shownYear(s.year)
 		dst = append(strconv.AppendInt(dst, year/1000, 10), ',')
+		if year%1000 < 0 {
+			return it.appendSuffix(appendPadded(dst, year%1000, 2), year) // The sign takes a place.
+		}
 		return it.appendSuffix(appendPadded(dst, year%1000, 3), year)
 	case quarterSlot:
 		if s.month == 0 {

@@ -17,7 +17,7 @@ const (
 	lastLevel = math.MaxInt32
 	// maxTokens bounds a path, and so the depth of its tree.
 	maxTokens = 10_000
-	word      = `[^\s?%$.\[\]{}()|&!=<>@#,*:+/\\"-]+`
+	word      = `(?:[^\s?%$.\[\]{}()|&!=<>@#,*:+/\\"-]|\\.)+`
 	exponent  = `(?:[eE][+-]?\d+)?`
 )
 
@@ -54,6 +54,9 @@ func (p *parser) next() (taken string) {
 	taken, p.rest = p.token, strings.TrimLeft(p.rest, " \t\n\r\f")
 	p.token = tokenPattern.FindString(p.rest)
 	p.rest = p.rest[len(p.token):]
+	if strings.Contains(p.token, `\x00`) && !strings.Contains(p.token, `\\x00`) {
+		p.fail(sqlerr.New(sqlerr.UntranslatableCharacter, "a jsonpath cannot hold a zero byte"))
+	}
 	if p.tokens++; p.tokens > maxTokens {
 		p.fail(sqlerr.New(sqlerr.StatementTooComplex, "a jsonpath can have at most %d tokens", maxTokens))
 	}
@@ -226,7 +229,7 @@ func (p *parser) quoted() string {
 
 func (p *parser) name() string {
 	if wordPattern.MatchString(p.token) {
-		return p.next()
+		p.token = `"` + p.token + `"`
 	}
 	return p.quoted()
 }

@@ -6,6 +6,7 @@ package numeric
 import (
 	"math"
 	"math/big"
+	"strconv"
 
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 )
@@ -101,7 +102,10 @@ func (d Decimal) lnExponent() int {
 	case excess.Abs().Cmp(New(1, 1)) <= 0:
 		return excess.exponent()
 	}
-	return int(math.Log10(math.Abs(d.roughLn())))
+	// PostgreSQL's estimate reads only the first two digits of base 10,000.
+	digits, weight := d.magnitude().String(), d.exponent()>>2-1
+	lead, _ := strconv.ParseFloat((digits + "00000000")[:d.exponent()&3+5], 64)
+	return int(math.Log10(math.Abs(math.Log(lead) + float64(float64(4*weight)*2.302585092994046))))
 }
 
 // Ln returns the natural logarithm of d.
