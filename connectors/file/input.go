@@ -195,15 +195,19 @@ func startsWith(r *bufio.Reader, prefix string) bool {
 	return true
 }
 
-func openError(path string, err error) error {
-	code := sqlerr.IOError
+// ErrorCode returns the SQLSTATE of an error of the file system.
+func ErrorCode(err error) sqlerr.Code {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		code = sqlerr.UndefinedFile
+		return sqlerr.UndefinedFile
 	case errors.Is(err, fs.ErrPermission):
-		code = sqlerr.InsufficientPrivilege
+		return sqlerr.InsufficientPrivilege
 	}
-	return sqlerr.New(code, "could not open file %q for reading: %v", path, cause(err))
+	return sqlerr.IOError
+}
+
+func openError(path string, err error) error {
+	return sqlerr.New(ErrorCode(err), "could not open file %q for reading: %v", path, cause(err))
 }
 
 func readError(name string, err error) *sqlerr.Error {

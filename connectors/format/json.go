@@ -64,13 +64,6 @@ func (m *members) find(name []byte) target {
 	return t
 }
 
-func skipSpace(data []byte, i int) int {
-	for i < len(data) && isJSONSpace(data[i]) {
-		i++
-	}
-	return i
-}
-
 // CheckObject returns an error unless text is one JSON object.
 func CheckObject(text []byte) error {
 	if err := jsonb.Validate(text); err != nil {
@@ -149,7 +142,7 @@ func (b *block) parseMembers(data []byte, at int) (int, fault) {
 	at++
 	for i := 0; ; i = min(i+1, maxNames) {
 		if i == len(m.last) || !bytes.HasPrefix(data[at:], m.last[i].lead) {
-			if end := skipSpace(data, at); end < len(data) && data[end] == '}' {
+			if end := jsonb.SkipSpace(data, at); end < len(data) && data[end] == '}' {
 				b.finishObject(filled)
 				return end + 1, fault{}
 			}
@@ -157,7 +150,7 @@ func (b *block) parseMembers(data []byte, at int) (int, fault) {
 				return 0, fault{err: err}
 			}
 		}
-		t, start := m.last[i].target, skipSpace(data, at+len(m.last[i].lead))
+		t, start := m.last[i].target, jsonb.SkipSpace(data, at+len(m.last[i].lead))
 		if start == len(data) {
 			return 0, fault{err: errSyntax}
 		}
@@ -186,18 +179,18 @@ func (b *block) parseMembers(data []byte, at int) (int, fault) {
 
 // learnMember reads the name of an object's member number i, which follows position at.
 func (b *block) learnMember(i int, data []byte, at int) error {
-	start := skipSpace(data, at)
+	start := jsonb.SkipSpace(data, at)
 	if i > 0 {
 		if start == len(data) || data[start] != ',' {
 			return errSyntax
 		}
-		start = skipSpace(data, start+1)
+		start = jsonb.SkipSpace(data, start+1)
 	}
 	if start == len(data) || data[start] != '"' {
 		return errSyntax
 	}
 	end := valueEnd(data, start)
-	colon := skipSpace(data, end)
+	colon := jsonb.SkipSpace(data, end)
 	if colon == len(data) || data[colon] != ':' || jsonb.Validate(data[start:end]) != nil {
 		return errSyntax
 	}

@@ -3,6 +3,8 @@ package format
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/freshet-sql/freshet/internal/types/jsonb"
 )
 
 // Layout says how JSON objects lie on lines.
@@ -66,9 +68,7 @@ func (n *nesting) scan(data []byte, i int) int {
 	return -1
 }
 
-func endsScalar(c byte) bool { return c == ',' || c == '}' || c == ']' || isJSONSpace(c) }
-
-func isJSONSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
+func endsScalar(c byte) bool { return c == ',' || c == '}' || c == ']' || jsonb.IsSpace(c) }
 
 // valueEnd returns the end of the JSON value at i, or of the data.
 func valueEnd(data []byte, i int) int {
@@ -81,7 +81,7 @@ func valueEnd(data []byte, i int) int {
 // separates reports whether c may stand between two objects.
 func (l Layout) separates(c byte) bool {
 	const recordSeparator = 0x1e // of RFC 7464
-	return isJSONSpace(c) || c == ',' || c == recordSeparator || l == Spread && (c == '[' || c == ']')
+	return jsonb.IsSpace(c) || c == ',' || c == recordSeparator || l == Spread && (c == '[' || c == ']')
 }
 
 // wholeObjects is wholeRows for JSON.

@@ -69,7 +69,7 @@ func (m *Messages) parse() (bad fault) {
 		}
 	}()
 	b := m.block
-	at := skipSpace(b.data, 0)
+	at := jsonb.SkipSpace(b.data, 0)
 	switch {
 	case at == len(b.data):
 		return fault{err: errEmptyMessage}
@@ -92,7 +92,7 @@ func (m *Messages) parseJSON(at int) (bad fault) {
 		bad.err, at = jsonb.Validate(data), at+1
 	}
 	for bad.err == nil {
-		switch at = skipSpace(data, at); {
+		switch at = jsonb.SkipSpace(data, at); {
 		case at == len(data):
 			return bad
 		case array && (data[at] == ',' || data[at] == ']'):

@@ -110,7 +110,7 @@ func (k *checker) check(c *Core, o *catalog.Object, rows *vec.Chunk) error {
 	if err := k.compile(c, o); err != nil {
 		return err
 	}
-	k.env.Now = order.Micros(c.Now())
+	k.env.Now = vec.Micros(c.Now())
 	k.batch.Chunk, k.batch.Time, k.batch.Step, k.batch.Sign = *rows, k.batch.Time[:0], k.batch.Step[:0], k.batch.Sign[:0]
 	k.batch.MarkRest(vec.Stamp{}, 1)
 	for i, p := range k.programs {
@@ -130,7 +130,7 @@ func (k *checker) compile(c *Core, o *catalog.Object) error {
 		return nil
 	}
 	k.catalog = c.Catalog()
-	k.object, k.programs, k.env.Now = nil, nil, order.Micros(c.Now())
+	k.object, k.programs, k.env.Now = nil, nil, vec.Micros(c.Now())
 	for _, check := range o.Checks {
 		cond, columns, err := planner.Scalar(check.Cond, o, types.Bool, "CHECK", planner.Options{Schema: c.Schema(), Env: &k.env})
 		if err != nil {

@@ -96,7 +96,7 @@ func (c *Core) AdvanceClock(to int64) error {
 // AdvanceClockBy moves the manual clock by an interval, in UTC.
 func (c *Core) AdvanceClockBy(iv datetime.Interval) error {
 	return c.advanceClock(func(now int64) (int64, error) {
-		micros, err := datetime.AddInterval(order.Micros(now), iv, datetime.UTC)
+		micros, err := datetime.AddInterval(vec.Micros(now), iv, datetime.UTC)
 		if err != nil {
 			return 0, err
 		}
@@ -120,7 +120,7 @@ func (c *Core) advanceClock(target func(now int64) (int64, error)) error {
 		}
 		if to < e.Clock {
 			return sqlerr.New(sqlerr.InvalidParameterValue, "the clock cannot go back").
-				WithDetail("It is %s.", datetime.AppendTimestampTZ(nil, order.Micros(e.Clock), datetime.UTC))
+				WithDetail("It is %s.", datetime.AppendTimestampTZ(nil, vec.Micros(e.Clock), datetime.UTC))
 		}
 		e.Clock, e.Frontiers = to, c.state.AppendIdleMoves(e.Frontiers, to)
 		c.ticked.signal()

@@ -160,7 +160,7 @@ func (f *feed) unpack(ctx context.Context, batches []connectors.Batch) error {
 	}
 	f.rows.Reset()
 	f.name, f.rejects, f.times, f.ends = o.Name, nil, f.times[:0], f.ends[:0]
-	f.env.Now, f.env.Context = order.Micros(f.core.Now()), ctx
+	f.env.Now, f.env.Context = vec.Micros(f.core.Now()), ctx
 	for i := range batches {
 		if gap := batches[i].Gap; gap != "" {
 			f.reject("gap", gap, nil)

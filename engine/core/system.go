@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -118,5 +117,5 @@ func timeValue(t int64) types.Value {
 	if t == vec.Dawn {
 		return types.Null
 	}
-	return types.IntValue(order.Micros(t))
+	return types.IntValue(vec.Micros(t))
 }

@@ -308,13 +308,6 @@ func fileError(verb string, name *cql.Literal, err error) error {
 	if !ok {
 		return err
 	}
-	code := sqlerr.IOError
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		code = sqlerr.UndefinedFile
-	case errors.Is(err, fs.ErrPermission):
-		code = sqlerr.InsufficientPrivilege
-	}
-	return sqlerr.New(code, "could not %s file %q: %v", verb, name.Text, failure.Err).At(name.Pos()).
+	return sqlerr.New(file.ErrorCode(err), "could not %s file %q: %v", verb, name.Text, failure.Err).At(name.Pos()).
 		WithHint(`COPY uses the server's files. For one of the client's, use psql's \copy.`)
 }

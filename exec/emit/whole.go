@@ -48,10 +48,7 @@ func (w *whole) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 
 func (w *whole) emit(s vec.Stamp) {
 	contents := w.result.Contents()
-	w.rows = vec.Sized(w.rows, contents.N)
-	for i := range w.rows {
-		w.rows[i] = int32(i)
-	}
+	w.rows = vec.Sequence(w.rows, 0, contents.N)
 	w.sort(contents, w.rows)
 	w.out.AppendRows(contents, w.rows)
 	w.out.MarkRest(s, 1)

@@ -30,7 +30,7 @@ func (a *Aggregate) More() *vec.Batch {
 		return nil
 	}
 	end := min(a.paged+vec.ChunkRows, a.keys.Cap())
-	a.page, a.paged = sequence(a.page, a.paged, end), end
+	a.page, a.paged = vec.Sequence(a.page, a.paged, end), end
 	a.begin()
 	a.compute(&a.table, a.page)
 	a.verdicts, a.present = a.verdicts[:0], a.present[:0]

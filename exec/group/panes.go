@@ -77,7 +77,7 @@ func (p *Panes) flush() {
 	for k, v := range keys.Cols {
 		p.out.Cols[k].AppendRange(v, 0, keys.N)
 	}
-	p.all = sequence(p.all, 0, keys.N)
+	p.all = vec.Sequence(p.all, 0, keys.N)
 	for i, c := range p.calls {
 		c.Partials(p.all, p.out.Cols[len(keys.Cols)+i])
 	}
@@ -95,7 +95,7 @@ func (p *Panes) Size() (rows, bytes int) { return p.size() }
 
 // Snapshot implements op.Stateful.
 func (p *Panes) Snapshot(w *snap.Writer) {
-	p.snapshot(w, sequence(nil, 0, p.keys.Len()))
+	p.snapshot(w, vec.Sequence(nil, 0, p.keys.Len()))
 	if p.keys.Len() > 0 {
 		w.Int(p.pane.Done.Time)
 	}

@@ -122,12 +122,3 @@ func (t *table) restore(r *snap.Reader) []int32 {
 	}
 	return slots
 }
-
-// sequence returns the numbers from lo up to hi, in dst's memory if there is room.
-func sequence(dst []int32, lo, hi int) []int32 {
-	dst = vec.Sized(dst, hi-lo)
-	for i := range dst {
-		dst[i] = int32(lo + i)
-	}
-	return dst
-}

@@ -64,7 +64,7 @@ func newConditions(s source) *conditions {
 // evaluate tries every variable on n events from first on.
 func (c *conditions) evaluate(first int32, n int) {
 	width := len(c.programs)
-	c.events, c.verdicts = counting(c.events, first, n), vec.Sized(c.verdicts, n*width)
+	c.events, c.verdicts = vec.Sequence(c.events, int(first), int(first)+n), vec.Sized(c.verdicts, n*width)
 	rows, verdicts := c.reader.read(c.events, nil), c.verdicts
 	for v, program := range c.programs {
 		var holds *vec.Vector

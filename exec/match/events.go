@@ -189,15 +189,6 @@ func (t *term) prepare(events, variables, slots []int32, marks []bool) []expr.Fa
 	return t.failures
 }
 
-// counting returns the numbers from first on, in dst's memory if there is room.
-func counting(dst []int32, first int32, n int) []int32 {
-	dst = vec.Sized(dst, n)
-	for i := range dst {
-		dst[i] = first + int32(i)
-	}
-	return dst
-}
-
 // repeated returns n copies of a value, in dst's memory if there is room.
 func repeated[T any](dst []T, value T, n int) []T {
 	dst = vec.Sized(dst, n)

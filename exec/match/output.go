@@ -98,7 +98,7 @@ func (o *output) finish() *vec.Batch {
 	if o.measure(); len(o.failures) == 0 {
 		return o.all
 	}
-	o.sound = counting(o.sound, 0, o.all.N)
+	o.sound = vec.Sequence(o.sound, 0, o.all.N)
 	for _, f := range o.failures {
 		o.sound[f.Row] = none
 	}

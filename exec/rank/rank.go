@@ -156,12 +156,3 @@ func (o ordering) run(c *vec.Chunk, rows []int32) int {
 	}
 	return n
 }
-
-// sequence returns the numbers below n, in dst's memory if there is room.
-func sequence(dst []int32, n int) []int32 {
-	dst = vec.Sized(dst, n)
-	for i := range dst {
-		dst[i] = int32(i)
-	}
-	return dst
-}

@@ -103,7 +103,7 @@ func (s *sorted) prune() {
 
 // choose returns, in order, each partition's candidates from a place to the limit.
 func (s *sorted) choose(from int) []int32 {
-	s.picked = sequence(s.picked, s.rows.N)
+	s.picked = vec.Sequence(s.picked, 0, s.rows.N)
 	s.sorter.sort(s.rows, s.partition.then(s.order), s.picked)
 	chosen := s.picked[:0]
 	for rest := s.picked; len(rest) > 0; {

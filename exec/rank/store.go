@@ -236,7 +236,7 @@ func (s *store) size(more int) (rows, bytes int) {
 
 // Snapshot implements op.Stateful. It writes the input's rows, oldest first.
 func (s *store) Snapshot(w *snap.Writer) {
-	slots := slices.DeleteFunc(sequence(nil, len(s.entries)), func(slot int32) bool { return !s.holds(slot) })
+	slots := slices.DeleteFunc(vec.Sequence(nil, 0, len(s.entries)), func(slot int32) bool { return !s.holds(slot) })
 	slices.SortFunc(slots, func(a, b int32) int { return cmp.Compare(s.entries[a].number, s.entries[b].number) })
 	w.Rows(&vec.Chunk{Cols: s.slab.Rows().Cols[:len(s.input)]}, slots)
 }

@@ -140,7 +140,7 @@ func TestSorterAgreesWithComparison(t *testing.T) {
 		for range by.columns {
 			by.directions = append(by.directions, state.Direction{Descending: rng.IntN(2) == 0, NullsFirst: rng.IntN(2) == 0})
 		}
-		got, want := sequence(nil, c.N), sequence(nil, c.N)
+		got, want := vec.Sequence(nil, 0, c.N), vec.Sequence(nil, 0, c.N)
 		s.sort(c, by, got)
 		if slices.SortStableFunc(want, func(i, j int32) int { return by.compare(c, i, c, j) }); !slices.Equal(got, want) {
 			t.Fatalf("%+v sorts otherwise", by)
@@ -180,6 +180,6 @@ func BenchmarkSort(b *testing.B) {
 	}
 	var s sorter
 	for b.Loop() {
-		s.sort(c, ordering{[]int{0}, make(state.Order, 1)}, sequence(nil, c.N))
+		s.sort(c, ordering{[]int{0}, make(state.Order, 1)}, vec.Sequence(nil, 0, c.N))
 	}
 }

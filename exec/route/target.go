@@ -62,10 +62,7 @@ func (t *target) inOrder() *vec.Batch {
 	if slices.IsSorted(t.from) {
 		return t.rows
 	}
-	t.picked = vec.Sized(t.picked, len(t.from))
-	for i := range t.picked {
-		t.picked[i] = int32(i)
-	}
+	t.picked = vec.Sequence(t.picked, 0, len(t.from))
 	slices.SortFunc(t.picked, func(i, j int32) int { return cmp.Or(cmp.Compare(t.from[i], t.from[j]), cmp.Compare(i, j)) })
 	t.sorted.Select(t.rows, t.picked)
 	return t.sorted

@@ -96,7 +96,7 @@ func (f *byCount) size() (rows, bytes int) {
 	return f.events.Len(), f.events.Size() + 4*len(f.newer) + 20*len(f.lists)
 }
 
-func (f *byCount) live(n int) []int32 { return slotsBelow(n) }
+func (f *byCount) live(n int) []int32 { return vec.Sequence(nil, 0, n) }
 
 func (f *byCount) snapshot(w *snap.Writer, _ []int32) {
 	var events []int32

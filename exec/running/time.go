@@ -132,24 +132,16 @@ func (f *byTime) size() (rows, bytes int) {
 }
 
 func (f *byTime) live(n int) []int32 {
-	slots := slotsBelow(n)
+	slots := vec.Sequence(nil, 0, n)
 	if !f.Expires() {
 		return slots
 	}
 	return slices.DeleteFunc(slots, func(slot int32) bool { return f.held[slot] == 0 })
 }
 
-func slotsBelow(n int) []int32 {
-	slots := make([]int32, n)
-	for i := range slots {
-		slots[i] = int32(i)
-	}
-	return slots
-}
-
 func (f *byTime) snapshot(w *snap.Writer, live []int32) {
 	events := f.events.Rows()
-	w.Rows(&events.Chunk, slotsBelow(events.N))
+	w.Rows(&events.Chunk, vec.Sequence(nil, 0, events.N))
 	for i, slot := range f.slots {
 		key, _ := slices.BinarySearch(live, slot)
 		w.Int(int64(key))

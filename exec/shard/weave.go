@@ -37,10 +37,7 @@ func (w *Weaver) Add(b *vec.Batch, lo, hi int) {
 // good until the next Add.
 func (w *Weaver) Weave() *vec.Batch {
 	w.keys.Pick(&w.all.Chunk, w.columns)
-	w.rows, w.spare = vec.Sized(w.rows, w.all.N), vec.Sized(w.spare, w.all.N)
-	for i := range w.rows {
-		w.rows[i] = int32(i)
-	}
+	w.rows, w.spare = vec.Sequence(w.rows, 0, w.all.N), vec.Sized(w.spare, w.all.N)
 	for len(w.ends) > 1 {
 		lo, merged := 0, w.ends[:0]
 		for i := 0; i < len(w.ends); i += 2 {

@@ -138,14 +138,6 @@ func Pure2[A, B, R Scalar](f func(A, B) R) Impl {
 	}).Safe()
 }
 
-// Pure3 adapts a function of three arguments that cannot fail.
-func Pure3[A, B, C, R Scalar](f func(A, B, C) R) Impl {
-	readA, readB, readC := reader[A](), reader[B](), reader[C]()
-	return Each(func(c *Call, i int) (R, error) {
-		return f(readA(c.In[0], i), readB(c.In[1], i), readC(c.In[2], i)), nil
-	}).Safe()
-}
-
 // Try1 adapts a function of one argument, which may fail.
 func Try1[A, R Scalar](f func(*Call, A) (R, error)) Impl {
 	readA := reader[A]()

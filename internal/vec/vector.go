@@ -360,3 +360,12 @@ func Extended[T any](s []T, n int) []T {
 	clear(s[at:])
 	return s
 }
+
+// Sequence returns the numbers from lo up to hi, in dst's memory if there is room.
+func Sequence(dst []int32, lo, hi int) []int32 {
+	dst = Sized(dst, hi-lo)
+	for i := range dst {
+		dst[i] = int32(lo + i)
+	}
+	return dst
+}

@@ -145,7 +145,7 @@ func (in *insertion) selected(cols []plan.Column) relation {
 			row[j] = in.assign(placed(r.value(i), pos(i)), in.object.Columns[j])
 		}
 	}
-	return relation{node: &plan.Project{Input: r.node, Bindings: paired(cols, row)}}
+	return relation{node: &plan.Project{Input: r.node, Bindings: plan.Bindings(cols, row)}}
 }
 
 // constants evaluates rows without a plan. It returns nil if one has a subquery.

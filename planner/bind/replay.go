@@ -62,7 +62,7 @@ func Replay(input cql.ReplayInput, asJSON bool, o Options) (w *Write, err error)
 			in.defaults[j] = b.assign(values[i].At(input.Pos()), target.Columns[j])
 		}
 	}
-	bindings := append(paired(b.rowOf(target), in.defaults), b.binding(cql.Format(input.By), key.Ref()))
+	bindings := append(plan.Bindings(b.rowOf(target), in.defaults), b.binding(cql.Format(input.By), key.Ref()))
 	return &Write{Target: target, Plan: b.finish(&plan.Project{Input: r.node, Bindings: bindings})}, nil
 }
 

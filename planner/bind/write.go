@@ -72,20 +72,12 @@ func (b *binder) change(s *cql.Update, verb string) *Write {
 		row := b.clause(sc, "UPDATE", &subqueries).updated(s.Set, w.Target, scan.Cols)
 		b.attach(&r, &subqueries)
 		last = b.rowOf(w.Target)
-		r.node, written = extend(r.node, paired(last, row)...), slices.Concat(written, last)
+		r.node, written = extend(r.node, plan.Bindings(last, row)...), slices.Concat(written, last)
 	}
 	after := &scope{parent: outer, namespace: namespaceOf(tableOf(w.Target, s.Alias, last)).merge(others, 0)}
 	b.planWrite(w, r, written, after, s.Returning)
 	b.checkUnused(outer, nil)
 	return w
-}
-
-func paired(cols []plan.Column, values []*expr.Expr) []plan.Binding {
-	bindings := make([]plan.Binding, len(cols))
-	for i, c := range cols {
-		bindings[i] = plan.Binding{Column: c, Expr: values[i]}
-	}
-	return bindings
 }
 
 // planWrite gives w the plan of some columns of r, followed by those of RETURNING.

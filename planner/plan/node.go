@@ -72,6 +72,15 @@ type Binding struct {
 	Expr *expr.Expr
 }
 
+// Bindings gives each column the value in the same place.
+func Bindings(columns []Column, values []*expr.Expr) []Binding {
+	bindings := make([]Binding, len(columns))
+	for i, c := range columns {
+		bindings[i] = Binding{Column: c, Expr: values[i]}
+	}
+	return bindings
+}
+
 // SortKey is one term of an ordering.
 type SortKey struct {
 	Expr       *expr.Expr

@@ -119,7 +119,7 @@ func unfolded(n plan.Node, looked []plan.Column) (map[expr.ColumnID]*expr.Expr, 
 		}
 		return by, conds
 	}
-	return definitions(rowBindings(n.Columns(), plan.Refs(looked))), nil
+	return definitions(plan.Bindings(n.Columns(), plan.Refs(looked))), nil
 }
 
 // lookUp returns the given columns of a join whose right side is a cache.

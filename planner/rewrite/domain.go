@@ -33,7 +33,7 @@ func (d domain) values() (plan.Node, []plan.Column) {
 		}
 	}
 	columns := d.fresh()
-	return &plan.Aggregate{Input: rows, Keys: rowBindings(columns, plan.Refs(d.outer))}, columns
+	return &plan.Aggregate{Input: rows, Keys: plan.Bindings(columns, plan.Refs(d.outer))}, columns
 }
 
 func (d domain) fresh() []plan.Column {
@@ -46,7 +46,7 @@ func (d domain) fresh() []plan.Column {
 
 // bind makes the expressions of n read the given columns for the outer ones.
 func (d domain) bind(n plan.Node, columns []plan.Column) {
-	substitute(n, definitions(rowBindings(d.outer, plan.Refs(columns))))
+	substitute(n, definitions(plan.Bindings(d.outer, plan.Refs(columns))))
 }
 
 // push returns the rows of n for every value of the domain, and the columns that
@@ -64,7 +64,7 @@ func (d domain) push(n plan.Node) (plan.Node, []plan.Column) {
 			for i, c := range n.Cols {
 				own[i] = d.plan.NewColumn(c.Name, c.Type)
 			}
-			union.Parts = append(union.Parts, &plan.Project{Input: &plan.Values{Rows: [][]*expr.Expr{nil}}, Bindings: rowBindings(own, row)})
+			union.Parts = append(union.Parts, &plan.Project{Input: &plan.Values{Rows: [][]*expr.Expr{nil}}, Bindings: plan.Bindings(own, row)})
 		}
 		return d.push(union)
 	case *plan.Union:
@@ -167,5 +167,5 @@ func (d domain) pushJoin(n *plan.Join) (plan.Node, []plan.Column) {
 		either[i] = expr.Coalesce(left[i].Ref(), right[i].Ref())
 	}
 	columns = d.fresh()
-	return extended(n, rowBindings(columns, either)...), columns
+	return extended(n, plan.Bindings(columns, either)...), columns
 }

@@ -40,7 +40,7 @@ func (p pusher) push(n plan.Node, conds []*expr.Expr) plan.Node {
 		conds = p.pushWindow(n, conds)
 	case *plan.Union:
 		for i, part := range n.Parts {
-			down, _ := inlined(conds, rowBindings(n.Cols, plan.Refs(part.Columns())))
+			down, _ := inlined(conds, plan.Bindings(n.Cols, plan.Refs(part.Columns())))
 			n.Parts[i] = pinned(p.push(part, down))
 		}
 		conds = nil

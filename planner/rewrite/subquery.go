@@ -230,21 +230,13 @@ func (l lateral) attach(left, sub plan.Node) plan.Node {
 	}
 	switch sub := sub.(type) {
 	case *plan.Values:
-		return extended(left, rowBindings(sub.Cols, sub.Rows[0])...)
+		return extended(left, plan.Bindings(sub.Cols, sub.Rows[0])...)
 	case *plan.Project:
 		return &plan.Project{Input: l.attach(left, sub.Input), Bindings: append(passing(left.Columns()), sub.Bindings...)}
 	}
 	kept := left.Columns()
 	groups, results := l.withoutEmptyGroup(sub.(*plan.Aggregate))
 	return results(l.join(left, groups, plan.Left, nil), kept)
-}
-
-func rowBindings(columns []plan.Column, row []*expr.Expr) []plan.Binding {
-	bindings := make([]plan.Binding, len(columns))
-	for i, c := range columns {
-		bindings[i] = plan.Binding{Column: c, Expr: row[i]}
-	}
-	return bindings
 }
 
 // withoutEmptyGroup returns a as it would be with a GROUP BY, so that it has no
@@ -320,7 +312,7 @@ func graft(left, sub plan.Node, outer bool) (plan.Node, bool) {
 	switch sub := sub.(type) {
 	case *plan.Values:
 		if len(sub.Rows) == 1 {
-			return extended(left, rowBindings(sub.Cols, sub.Rows[0])...), true
+			return extended(left, plan.Bindings(sub.Cols, sub.Rows[0])...), true
 		}
 	case *plan.Filter:
 		if input, ok := graft(left, sub.Input, outer); ok && !outer {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/catalog"
-	"github.com/freshet-sql/freshet/engine/core/order"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/jsonb"
@@ -84,6 +83,6 @@ func (s *State) TakeUnlogged() *vec.Chunk {
 func (s *State) addRejects(rows *vec.Chunk) {
 	s.countRejects(rows)
 	stamped := vec.Chunk{Cols: append([]*vec.Vector(nil), rows.Cols...), N: rows.N}
-	stamped.Cols[0] = vec.Repeat(types.TimestampTZ, types.IntValue(order.Micros(s.clock)), rows.N)
+	stamped.Cols[0] = vec.Repeat(types.TimestampTZ, types.IntValue(vec.Micros(s.clock)), rows.N)
 	s.addArrivals(s.nodes[Rejects.ID], &stamped)
 }

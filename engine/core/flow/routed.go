@@ -83,7 +83,7 @@ func (r receiver) addTimed(n *node, rows *vec.Batch) {
 	r.addRun(n, rows, lo, rows.N)
 }
 
-func shown(t int64) []byte { return datetime.AppendTimestampTZ(nil, order.Micros(t), datetime.UTC) }
+func shown(t int64) []byte { return datetime.AppendTimestampTZ(nil, vec.Micros(t), datetime.UTC) }
 
 func (s *State) addRun(n *node, rows *vec.Batch, lo, hi int) {
 	if lo == hi {

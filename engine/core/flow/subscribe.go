@@ -75,10 +75,7 @@ func sorted(q *Query, rows *vec.Chunk) *vec.Chunk {
 		values, _ := expr.Compile(e, output, q.env).Eval(&in) // a row that failed is not in the result
 		keys.Cols = append(keys.Cols, values)
 	}
-	picked := make([]int32, rows.N)
-	for i := range picked {
-		picked[i] = int32(i)
-	}
+	picked := vec.Sequence(nil, 0, rows.N)
 	if len(keys.Cols) > 0 {
 		order[:len(keys.Cols)].Sort(&keys, picked)
 	}

@@ -31,9 +31,6 @@ func Nanos(count, unit int64) (int64, error) {
 	return count * unit, nil
 }
 
-// Micros returns a time as a timestamp shows it.
-func Micros(nanos int64) int64 { return datetime.FloorDiv(nanos, int64(time.Microsecond)) }
-
 // Unit returns the nanoseconds that one of an event-time stream's time column counts.
 func Unit(s *catalog.Object) int64 {
 	switch t := s.Columns[s.Timing.Column].Type; {

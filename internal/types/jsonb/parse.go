@@ -72,7 +72,7 @@ func (p *parser) document(dst []byte) ([]byte, error) {
 
 // peek skips white space and returns the next byte, or 0 at the end.
 func (p *parser) peek() byte {
-	if p.pos = skipSpace(p.text, p.pos); p.pos == len(p.text) {
+	if p.pos = SkipSpace(p.text, p.pos); p.pos == len(p.text) {
 		return 0
 	}
 	return p.text[p.pos]

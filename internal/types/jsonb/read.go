@@ -26,7 +26,7 @@ func (k Kind) String() string {
 
 // KindOf returns the kind of a value.
 func KindOf(v []byte) Kind {
-	i := skipSpace(v, 0)
+	i := SkipSpace(v, 0)
 	if i == len(v) {
 		return Null
 	}
@@ -45,10 +45,12 @@ func KindOf(v []byte) Kind {
 	return Number
 }
 
-func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
+// IsSpace reports whether c is white space in JSON.
+func IsSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
 
-func skipSpace(s []byte, i int) int {
-	for i < len(s) && isSpace(s[i]) {
+// SkipSpace returns the end of the white space that starts at i.
+func SkipSpace(s []byte, i int) int {
+	for i < len(s) && IsSpace(s[i]) {
 		i++
 	}
 	return i
@@ -56,10 +58,10 @@ func skipSpace(s []byte, i int) int {
 
 // Trim returns a value without the white space around it.
 func Trim(v []byte) []byte {
-	for len(v) > 0 && isSpace(v[len(v)-1]) {
+	for len(v) > 0 && IsSpace(v[len(v)-1]) {
 		v = v[:len(v)-1]
 	}
-	return v[skipSpace(v, 0):]
+	return v[SkipSpace(v, 0):]
 }
 
 // scalarEnd returns the end of the number or the word at i.
@@ -115,11 +117,11 @@ type cursor struct {
 // next returns the next item, or nil at the end.
 func (c *cursor) next() []byte {
 	s := c.text
-	i := skipSpace(s, c.pos)
+	i := SkipSpace(s, c.pos)
 	if i == len(s) || s[i] == ']' || s[i] == '}' {
 		return nil
 	}
-	if i = skipSpace(s, i+1); i == len(s) || s[i] == ']' || s[i] == '}' {
+	if i = SkipSpace(s, i+1); i == len(s) || s[i] == ']' || s[i] == '}' {
 		return nil
 	}
 	c.pos = valueEnd(s, i)
@@ -205,6 +207,6 @@ func Step(v, step []byte, canonical bool) []byte {
 }
 
 func pathIndex(step []byte) (int, bool) {
-	i, err := strconv.ParseInt(string(step[skipSpace(step, 0):]), 10, 32)
+	i, err := strconv.ParseInt(string(step[SkipSpace(step, 0):]), 10, 32)
 	return int(i), err == nil
 }

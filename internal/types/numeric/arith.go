@@ -127,14 +127,6 @@ func resultScale(wanted int, d, e Decimal) int {
 	return min(max(wanted, d.Scale(), e.Scale()), MaxPrecision)
 }
 
-// DivRound returns d / e rounded to a scale.
-func (d Decimal) DivRound(e Decimal, scale int) (Decimal, error) {
-	if d.form != finite || e.form != finite || e.IsZero() {
-		return divideSpecial(d, e)
-	}
-	return divide(d, e, scale, halfAway).Checked()
-}
-
 // Quo returns the whole part of d / e.
 func (d Decimal) Quo(e Decimal) (Decimal, error) {
 	if d.form != finite || e.form != finite || e.IsZero() {
