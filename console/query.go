@@ -155,7 +155,7 @@ func (q *run) rows(ctx context.Context, p *session.Portal, onlyReads bool) (cut 
 		head.Columns = append(head.Columns, column{Name: c.Name, Type: c.Type.Base().String()})
 	}
 	err := q.send(message{Result: head})
-	for room := maxRows; err == nil && !(cut && onlyReads); {
+	for room := maxRows; err == nil && (!cut || !onlyReads); {
 		var rows *vec.Chunk
 		if rows, err = p.Next(ctx, 0); rows == nil {
 			break

@@ -37,7 +37,7 @@ func codeOf(err error) string {
 const admitted = "<nil>"
 
 // signIn connects as if from an address, which only the server's end is told.
-func signIn(t *testing.T, s *Server, from, settings, password string) (*pgx.Conn, error) {
+func signIn(t *testing.T, s *Server, from, settings, password string) error {
 	t.Helper()
 	config, err := pgx.ParseConfig("host=127.0.0.1 dbname=freshet sslmode=disable " + settings)
 	must(t, err)
@@ -51,7 +51,7 @@ func signIn(t *testing.T, s *Server, from, settings, password string) (*pgx.Conn
 	if err == nil {
 		t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
 	}
-	return conn, err
+	return err
 }
 
 type remote struct {
@@ -70,7 +70,7 @@ func TestWhoMaySignIn(t *testing.T) {
 		"CREATE USER hashed PASSWORD 'SCRAM-SHA-256$4096:W22ZaJ0SNY7soEsUEjb6gQ==$WG5d8oPm3OtcPnkdi4Uo7BkeZkBFzpcXkuLmtbsT4qY=:wfPLwcE6nTWhTAmQ7tl2KeoiWGPlZqQxSrmfPwDl2dU='")
 	expect := func(from, user, password, want string) {
 		t.Helper()
-		_, overWire := signIn(t, s, from, "user="+user, password)
+		overWire := signIn(t, s, from, "user="+user, password)
 		direct := s.core.SignIn(user, password, netip.MustParseAddrPort(from).Addr())
 		if codeOf(overWire) != want || codeOf(direct) != want {
 			t.Errorf("%s from %s with %q: %v and %v, want %s", user, from, password, overWire, direct, want)
@@ -127,7 +127,7 @@ func selfSigned(t *testing.T) *tls.Config {
 func TestTLS(t *testing.T) {
 	s := startServer(t, Options{TLS: selfSigned(t)})
 	login(t, s, "CREATE USER ann PASSWORD 'x'", stream, "GRANT SELECT ON s TO ann")
-	if _, err := signIn(t, s, elsewhere, "user=ann", "x"); codeOf(err) != "28000" {
+	if err := signIn(t, s, elsewhere, "user=ann", "x"); codeOf(err) != "28000" {
 		t.Errorf("in the clear: %v", err)
 	}
 	for _, binding := range []string{"require", "disable"} {

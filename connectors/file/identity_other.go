@@ -4,4 +4,4 @@ package file
 
 import "io/fs"
 
-func identityOf(real string, _ fs.FileInfo) identity { return identity{real: real} }
+func identityOf(resolved string, _ fs.FileInfo) identity { return identity{resolved: resolved} }

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-func identityOf(real string, info fs.FileInfo) identity {
+func identityOf(resolved string, info fs.FileInfo) identity {
 	if s, ok := info.Sys().(*syscall.Stat_t); ok && s.Ino != 0 {
 		return identity{device: uint64(s.Dev), inode: s.Ino} //nolint:unconvert // its type differs between systems
 	}
-	return identity{real: real}
+	return identity{resolved: resolved}
 }

@@ -12,17 +12,17 @@ import (
 
 // entry is a regular file that a source may read.
 type entry struct {
-	// path is as statements write it, and real is where that leads.
-	path, real string
-	id         identity
-	size       int64
-	modified   time.Time
+	// path is as statements write it, and resolved is where that leads.
+	path, resolved string
+	id             identity
+	size           int64
+	modified       time.Time
 }
 
 // identity tells a file from others, whatever its name.
 type identity struct {
 	device, inode uint64
-	real          string // on a system that has no inodes
+	resolved      string // on a system that has no inodes
 }
 
 // folder lists the files that a source's path stands for.
@@ -40,16 +40,16 @@ var unready = regexp.MustCompile(`(?i)^[._]|^~\$|(?:~|\.(?:tmp|temp|part|partial
 // list returns the files, and whether the path stands for more than one.
 func (d folder) list() (_ []entry, many bool, _ error) {
 	path := filepath.Clean(d.path)
-	real, err := d.resolve(path)
+	resolved, err := d.resolve(path)
 	if err != nil {
 		return nil, false, err
 	}
-	switch info, err := os.Stat(real); {
+	switch info, err := os.Stat(resolved); {
 	case err == nil && info.IsDir():
 		entries, err := d.match(path, "*")
 		return entries, true, err
 	case err == nil && info.Mode().IsRegular():
-		return []entry{entryOf(path, real, info)}, false, nil
+		return []entry{entryOf(path, resolved, info)}, false, nil
 	case err == nil:
 		return nil, false, errNotRegular(path)
 	case !errors.Is(err, fs.ErrNotExist):
@@ -64,17 +64,17 @@ func (d folder) list() (_ []entry, many bool, _ error) {
 
 // match returns the files below a folder that match a pattern.
 func (d folder) match(dir, pattern string) (entries []entry, _ error) {
-	real, err := d.resolve(dir)
+	resolved, err := d.resolve(dir)
 	if err != nil {
 		return nil, err
 	}
 	// Glob takes a folder that it cannot read for an empty one.
-	if f, err := os.Open(real); err == nil {
+	if f, err := os.Open(resolved); err == nil {
 		_ = f.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, openError(dir, err)
 	}
-	names, err := fs.Glob(os.DirFS(real), pattern)
+	names, err := fs.Glob(os.DirFS(resolved), pattern)
 	if err != nil {
 		return nil, errPattern(d.path)
 	}
@@ -88,19 +88,19 @@ func (d folder) match(dir, pattern string) (entries []entry, _ error) {
 
 // stat reports whether a path leads to a regular file that may be read.
 func (d folder) stat(path string) (entry, bool) {
-	real, err := d.resolve(path)
+	resolved, err := d.resolve(path)
 	if err != nil {
 		return entry{}, false
 	}
-	info, err := os.Stat(real)
+	info, err := os.Stat(resolved)
 	if err != nil || !info.Mode().IsRegular() {
 		return entry{}, false
 	}
-	return entryOf(path, real, info), true
+	return entryOf(path, resolved, info), true
 }
 
-func entryOf(path, real string, info fs.FileInfo) entry {
-	return entry{path: path, real: real, id: identityOf(real, info), size: info.Size(), modified: info.ModTime()}
+func entryOf(path, resolved string, info fs.FileInfo) entry {
+	return entry{path: path, resolved: resolved, id: identityOf(resolved, info), size: info.Size(), modified: info.ModTime()}
 }
 
 // rotationSuffix is what rotation adds to the name of a log: .1, -20260105 or .2.gz.

@@ -77,7 +77,7 @@ func (m *mark) continues(f io.ReaderAt) bool {
 // continuedBy is continues for a file that is not open. One that cannot be read is
 // given the benefit of the doubt, so that it is its reading that fails.
 func (m *mark) continuedBy(e entry) bool {
-	f, err := os.Open(e.real)
+	f, err := os.Open(e.resolved)
 	if err != nil {
 		return true
 	}
@@ -91,7 +91,7 @@ func (m *mark) copiedTo(e entry) (copied, unsure bool) {
 	if m.HeadSize == 0 || e.path == m.Path || stem(e.path) != stem(m.Path) || e.modified.Add(time.Second).UnixNano() < m.Modified {
 		return false, false
 	}
-	f, err := os.Open(e.real)
+	f, err := os.Open(e.resolved)
 	if err != nil {
 		return false, true
 	}

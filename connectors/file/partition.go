@@ -100,12 +100,12 @@ var errMoved = errors.New("the file has changed")
 
 // open starts a pass over a partition.
 func (w *watch) open(p *partition) (err error) {
-	if p.handle, err = os.Open(p.at.real); errors.Is(err, fs.ErrNotExist) {
+	if p.handle, err = os.Open(p.at.resolved); errors.Is(err, fs.ErrNotExist) {
 		return errMoved
 	} else if err != nil {
 		return openError(p.at.path, err)
 	}
-	if info, err := p.handle.Stat(); err != nil || identityOf(p.at.real, info) != p.at.id || !p.continues(p.handle) {
+	if info, err := p.handle.Stat(); err != nil || identityOf(p.at.resolved, info) != p.at.id || !p.continues(p.handle) {
 		return errMoved
 	}
 	p.note(p.at, p.handle)

@@ -96,14 +96,14 @@ func (s *survey) relocate(p *partition) (found bool, err error) {
 
 // adopt makes a partition's mark that of the file at which it has been found.
 func (p *partition) adopt() error {
-	f, err := os.Open(p.at.real)
+	f, err := os.Open(p.at.resolved)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // it has moved on again
 	} else if err != nil {
 		return openError(p.at.path, err)
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	if info, err := f.Stat(); err == nil && identityOf(p.at.real, info) == p.at.id {
+	if info, err := f.Stat(); err == nil && identityOf(p.at.resolved, info) == p.at.id {
 		p.note(p.at, f)
 		p.described = nil
 	}

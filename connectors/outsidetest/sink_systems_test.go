@@ -199,7 +199,7 @@ func (s systems) records(topic string, last func(*kgo.Record) bool) (records []*
 func (s systems) testRecords() {
 	d := open(s.t, manual, "CREATE STREAM s (k text, pad text); CREATE SINK k FROM s WITH ("+toKafka+", topic = 'keyed', key = 'k')")
 	// The first attempt fails in a way that the client does not try again.
-	s.kafka.Cluster.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // kfake's order
+	s.kafka.Cluster.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		response := request.ResponseKind().(*kmsg.ProduceResponse)
 		for _, topic := range request.(*kmsg.ProduceRequest).Topics {
 			response.Topics = append(response.Topics, kmsg.ProduceResponseTopic{Topic: topic.Topic, TopicID: topic.TopicID,

@@ -77,9 +77,10 @@ func TestSourcesSurviveKills(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b, o, stream, each := start(t), engine.Options{Data: t.TempDir()}, byNumber, 1500
-			if name == "mqtt" {
+			switch name {
+			case "mqtt":
 				stream, each = byArrival, 200 // a message that came again would be late
-			} else if name == "kafka" {
+			case "kafka":
 				b.options += ", idle_after = '1 hour'" // the partitions are written to at different moments
 			}
 			must(t, open(t, o, stream+"CREATE MATERIALIZED VIEW v AS SELECT count(*), sum(n) FROM s;"+b.source("")).engine.Close())

@@ -40,8 +40,8 @@ func (r *reader) integer(n int64) *cql.Literal {
 	return &cql.Literal{Loc: r.loc(), Kind: cql.IntLiteral, Text: strconv.FormatInt(n, 10)}
 }
 
-func (r *reader) cast(e cql.Expr, to string, mods ...int) cql.Expr {
-	return &cql.Cast{Loc: r.loc(), X: e, Type: r.typeName(to, mods...)}
+func (r *reader) cast(e cql.Expr, to string) cql.Expr {
+	return &cql.Cast{Loc: r.loc(), X: e, Type: r.typeName(to)}
 }
 
 func (r *reader) call(name string, args ...cql.Expr) *cql.Call {

@@ -15,6 +15,8 @@ const User = "freshet"
 
 // Mosquitto starts an MQTT broker, with more lines for its configuration. It saves
 // its sessions when it stops, and queues any number of messages for each.
+//
+//nolint:misspell // the broker's name
 func Mosquitto(t testing.TB, config ...string) *Server {
 	t.Helper()
 	program, hash := find(t, "mosquitto", "/usr/sbin/mosquitto"), find(t, "mosquitto_passwd", "/usr/bin/mosquitto_passwd")

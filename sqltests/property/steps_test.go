@@ -179,7 +179,8 @@ func (r *run) finishInstant() {
 		return
 	}
 	if r.expired < r.now {
-		for !r.world.arrival && r.deferOneMore() {
+		for more := !r.world.arrival; more; {
+			more = r.deferOneMore()
 		}
 		r.take(moment{time: r.now, phase: tickPhase})
 	}

@@ -32,7 +32,7 @@ const (
 
 // Writer writes rows as one Parquet file, compressed with Snappy.
 type Writer struct {
-	file    *pq.Writer
+	file    *pq.GenericWriter[any] // given columns, never Go values
 	columns []writtenColumn
 	values  []pq.Value
 	bytes   []byte // that values point into
@@ -71,7 +71,7 @@ func NewWriter(out io.Writer, fields []types.Field) *Writer {
 		}
 		root.Group[f.Name], root.fields = node, append(root.fields, pq.Group{f.Name: node}.Fields()...)
 	}
-	w.file = pq.NewWriter(out, append(options, pq.NewSchema("freshet", root))...)
+	w.file = pq.NewGenericWriter[any](out, append(options, pq.NewSchema("freshet", root))...)
 	return w
 }
 

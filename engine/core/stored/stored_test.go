@@ -33,9 +33,9 @@ import (
 
 var nodes = stored.Nodes
 
-func parse[S cql.Statement](text string) (S, error) {
+func parse[S cql.Statement](text string) S {
 	text = cql.Format(must(cql.Parse(text))[0].Statement) // so that positions come back alike
-	return must(cql.Parse(text))[0].Statement.(S), nil
+	return must(cql.Parse(text))[0].Statement.(S)
 }
 
 // A field that is added to one of these must be saved by State.Image and put back by
@@ -89,11 +89,11 @@ func newFiller(t *testing.T) *filler {
 	sample(f, vec.Batch{Chunk: *rows, Time: []int64{1, 2}, Step: []int64{3, 4}, Sign: []int8{1, -1}})
 	sample(f, types.Type{Kind: types.KindVarchar, Array: true, Mod: 9})
 	sample(f, must(cql.ParseExpr("a + 1")))
-	sample(f, must(parse[*cql.Query]("SELECT 1")))
-	sample(f, must(parse[cql.Statement]("SELECT 2")))
-	sample(f, must(parse[*cql.CreateFunction]("CREATE FUNCTION f(a int) RETURNS int RETURN a")))
-	sample(f, must(parse[*cql.CreateAggregate]("CREATE AGGREGATE g(int) (sfunc = f, stype = int)")))
-	sample(f, must(parse[*cql.CreateRouter]("CREATE ROUTER r AS INSERT INTO t SELECT * FROM s")))
+	sample(f, parse[*cql.Query]("SELECT 1"))
+	sample(f, parse[cql.Statement]("SELECT 2"))
+	sample(f, parse[*cql.CreateFunction]("CREATE FUNCTION f(a int) RETURNS int RETURN a"))
+	sample(f, parse[*cql.CreateAggregate]("CREATE AGGREGATE g(int) (sfunc = f, stype = int)"))
+	sample(f, parse[*cql.CreateRouter]("CREATE ROUTER r AS INSERT INTO t SELECT * FROM s"))
 	sample(f, must(datetime.LoadZone("Europe/Paris")))
 	sample(f, expr.Col(3, "c", types.Int4))
 	sample[plan.Node](f, &plan.Values{})

@@ -112,7 +112,7 @@ func (r messageReader) Next() (*vec.Batch, error) {
 		return nil, nil
 	}
 	end := min(r.hi, r.lo+vec.ChunkRows)
-	r.batch.Chunk.View(r.rows, r.lo, end)
+	r.batch.View(r.rows, r.lo, end)
 	r.lo = end
 	return &r.batch, nil
 }

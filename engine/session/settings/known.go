@@ -117,4 +117,7 @@ func Join(name string, items []string) (string, bool) {
 }
 
 // Role is the setting that SET ROLE changes, and NoRole its value for the session's user.
-const Role, NoRole = "role", "none"
+const (
+	Role   = "role"
+	NoRole = "none"
+)
