@@ -15,6 +15,7 @@ import (
 // that a [NOW] window has been put above.
 func pacers(n plan.Node) (ws []*plan.Window, scans []*plan.Scan) {
 	ws, scans = feet(n)
+	ws = slices.DeleteFunc(ws, func(w *plan.Window) bool { return w.Domain })
 	for _, w := range ws {
 		if w.AboveJoin {
 			inner, innerScans := pacers(w.Input)

@@ -28,6 +28,9 @@ type Window struct {
 	// events, and for the unwritten one above a band join. An event that they drop is
 	// still a step of the result.
 	AboveJoin bool
+	// Domain is set for a [NOW] window that only holds the outer values for a
+	// correlated subquery. The query's text does not have it, so it makes no step.
+	Domain bool
 }
 
 // Columns implements Node.

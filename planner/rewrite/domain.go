@@ -24,7 +24,7 @@ func (d domain) values() (plan.Node, []plan.Column) {
 	if d.probe {
 		// An event probes in its own step, so its values are needed no longer.
 		d.lastWindow++
-		rows = &plan.Window{Input: rows, ID: d.lastWindow, Spec: windows.Spec{Kind: windows.Range, Range: 1}, Keep: d.outer}
+		rows = &plan.Window{Input: rows, ID: d.lastWindow, Spec: windows.Spec{Kind: windows.Range, Range: 1}, Keep: d.outer, Domain: true}
 	}
 	for _, c := range d.outer {
 		if !c.Type.Comparable() {
