@@ -57,7 +57,7 @@ func (p *Pace) evaluates(scratch []vec.Stamp) ([]vec.Stamp, bool) {
 	}
 	for _, pulse := range p.Pulses {
 		scratch = pulse.Steps(scratch[:0])
-		if slices.ContainsFunc(scratch, func(s vec.Stamp) bool { return s.Step == vec.LastStep }) {
+		if slices.ContainsFunc(scratch, func(s vec.Stamp) bool { return s.Step == vec.LastStep && s.Time != vec.Dawn }) {
 			return scratch, true
 		}
 	}
