@@ -79,6 +79,8 @@ func excuse(o outcome) string {
 		return "PostgreSQL 15 takes infinity in age for a date in the year 294277"
 	case (strings.Contains(o.sql, "CASE") || strings.Contains(o.sql, "coalesce")) && agreeButForModifiers(o):
 		return "PostgreSQL's planner gives CASE or COALESCE the type modifier of a branch, if it finds that one certain"
+	case tiesBesideFrame.MatchString(o.sql) && got.failure == nil && want.failure == nil && got.header() == want.header():
+		return "under EXCLUDE TIES, PostgreSQL 15's nth_value and its like pick the current row even if it is outside the frame"
 	case want.failed("42803", "subquery uses ungrouped column") && got.failure == nil && strings.Contains(o.sql, "USING (a, s)"):
 		return "PostgreSQL 15 forgets, within a subquery, that a merged column of JOIN … USING is grouped"
 	}
@@ -110,4 +112,7 @@ func dependsOnOrder(whole, operand outcome) bool {
 		(whole.got.failed(failure.Code, "") || whole.want.failed(failure.Code, ""))
 }
 
-var isoFields = regexp.MustCompile(`J|I[YWD]`)
+var (
+	isoFields       = regexp.MustCompile(`J|I[YWD]`)
+	tiesBesideFrame = regexp.MustCompile(`_value\([^()]*\) OVER \(win ROWS BETWEEN (\d FOLLOWING AND \w+ \w+|\w+ \w+ AND \d PRECEDING) EXCLUDE TIES`)
+)

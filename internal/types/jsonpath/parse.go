@@ -41,7 +41,7 @@ type parser struct {
 // Parse reads a path.
 func Parse(text string) (*Path, error) {
 	p := &parser{rest: text}
-	if p.next(); p.token == "" {
+	if p.next(); p.token == "" && p.err == nil {
 		return nil, sqlerr.New(sqlerr.InvalidTextRepresentation, `invalid input syntax for type jsonpath: "%s"`, text)
 	}
 	path := &Path{strict: !p.accept("lax") && p.accept("strict")}
