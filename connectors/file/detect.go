@@ -107,11 +107,19 @@ func announcedEncoding(r *bufio.Reader, given encoding.Encoding) (encoding.Encod
 // of accented letters, undefined codes, or the parts of UTF-8 sequences.
 var notWestern = regexp.MustCompile(`[^\x00-\x7f]{4}|(?:^|[^A-Za-z])[À-ÿ]{2,3}(?:$|[^A-Za-z])|\x{fffd}|[ÂÃ][^\x00-\x7f]|â€`)
 
+// central matches what words of Windows-1250 become in Windows-1252. Polish and Slovak get
+// signs among their letters, as in Ma³gorzata, and Czech and Croatian get accents where no
+// Western language has them, as in Dvoøák and Petroviæ.
+var central = regexp.MustCompile(`[A-Za-z][³¹¿¾¥£¯¼][a-zà-ÿœŸ]|[aeouyó]³|[£¯¼](?:ó|[aeu][a-z]{2})|[a-z]Ÿ|œ(?:[ælmpw]|ci)|` +
+	`[øØèÈ][áíý]|[áí]ø|[bdmntv]ì[a-zš][a-zíýø]|È[aeiu][a-z]|[a-z]{2}iæ(?:$|[^a-z])`)
+
 // western returns text of Windows-1252 as UTF-8, unless it seems to be something else.
 func western(text []byte) ([]byte, bool) {
 	decoded, err := charmap.Windows1252.NewDecoder().Bytes(text)
-	return decoded, err == nil && !notWestern.Match(decoded)
+	return decoded, err == nil && !notWestern.Match(decoded) && !central.Match(decoded)
 }
+
+const someEncodings = "as in encoding => 'windows-1250' for Central European text, 'windows-1251' for Cyrillic or 'windows-1252' for Western."
 
 // recoder returns how to read what is not UTF-8, in a file that names no encoding. It
 // goes value by value, since the first accent may come long after the sample. In a
@@ -133,7 +141,7 @@ func recoder(s sample) (func([]byte) ([]byte, bool), error) {
 	if invalid > 0 {
 		if _, ok := western(s.text); !ok {
 			return nil, sqlerr.New(sqlerr.CharacterNotInRepertoire, "the file is not UTF-8 text").
-				WithHint("Name its encoding, as in encoding => 'windows-1251'.")
+				WithHint("Name its encoding, %s", someEncodings)
 		}
 	}
 	return western, nil

@@ -122,7 +122,7 @@ func (f *File) explain(err error) *sqlerr.Error {
 	switch {
 	case e.Hint != "" || f.parquet:
 	case e.Code == sqlerr.CharacterNotInRepertoire:
-		e.Hint = "Name the file's encoding, as in encoding => 'windows-1251'."
+		e.Hint = "Name the file's encoding, " + someEncodings
 	case e.Code == sqlerr.BadCopyFileFormat && f.format.Kind == format.CSV:
 		e.Hint = "Each row needs one field for each column. Check its quotes, or give delimiter => ';', quote => '' or skip => the number of lines above the header."
 	}
