@@ -11,6 +11,9 @@ const Mask = "********"
 
 const names = `(?:password|passwd|secret|token|authorization|api_?key|tls_key|credentials)`
 
+// header is an HTTP header that signs in, as a member of a JSON object.
+const header = `"[\w-]*(?:key|token|secret|auth|password|cookie|signature)[\w-]*"\s*:\s*"((?:[^"\\]|\\.)*)"`
+
 // gap is what may stand in SQL between a secret and its name.
 const gap = `(?:\s|=>?|/\*.*?\*/|--.*\n)+`
 
@@ -19,9 +22,9 @@ var (
 	reference  = regexp.MustCompile(`^\$\{\w+\}$`)
 	// Each of these has the secret in its first group that matched. A password that
 	// should have been escaped may hold anything, so it runs to the last @.
-	inValue = regexp.MustCompile(`(?is)://[^:/]*:(.*)@|^(?:nats|tls)://([^:/@]*)@|` + names + `\s*=\s*('(?:[^'\\]|\\.)*'|[^\s&]+)`)
+	inValue = regexp.MustCompile(`(?is)://[^:/]*:(.*)@|^(?:nats|tls)://([^:/@]*)@|` + names + `\s*=\s*('(?:[^'\\]|\\.)*'|[^\s&]+)|` + header)
 	inSQL   = regexp.MustCompile(`(?i)://[^:/\s']*:((?:[^'\n]|'')*)@|` +
-		names + `"?` + gap + `(?:'((?:[^']|'')*)|e'((?:[^'\\]|''|\\.)*)|u&'((?:[^']|'')*)|\$\w*\$((?s).*?)(?:\$\w*\$|$))|` + names + `=([^\s&']+)`)
+		names + `"?` + gap + `(?:'((?:[^']|'')*)|e'((?:[^'\\]|''|\\.)*)|u&'((?:[^']|'')*)|\$\w*\$((?s).*?)(?:\$\w*\$|$))|` + names + `=([^\s&']+)|` + header)
 	// A role's password may be quoted wrongly or not at all, so it runs to the statement's end.
 	ofRole = regexp.MustCompile(`(?is)\b(?:create|alter)\s+(?:role|user|group)\b[^;]*?\b(?:password|identified\s+by)\b\s*((?:'[^']*'|[^;])*)`)
 )

@@ -13,6 +13,7 @@ func TestOption(t *testing.T) {
 		{"url", "nats://t0ken@broker:4222", "nats://********@broker:4222"},
 		{"password", "s3cret", "********"},
 		{"password", "${PASSWORD}", "${PASSWORD}"},
+		{"headers", `{"X-Api-Key": "a\"b", "Accept": "text/plain", "Cookie": "${JAR}"}`, `{"X-Api-Key": "********", "Accept": "text/plain", "Cookie": "${JAR}"}`},
 		{"key", "card:{id}", "card:{id}"},
 	} {
 		if got := Option(c[0], c[1]); got != c[2] {
@@ -22,8 +23,8 @@ func TestOption(t *testing.T) {
 }
 
 func TestSQL(t *testing.T) {
-	const text = `WITH (url = 'redis://:it''s@cache', password = 'abc', url = 'host=db password=xy', key = 'a@b')`
-	const want = `WITH (url = 'redis://:*****@cache', password = '***', url = 'host=db password=**', key = 'a@b')`
+	const text = `WITH (url = 'redis://:it''s@cache', password = 'abc', url = 'host=db password=xy', key = 'a@b', headers = '{"X-Auth":"ab"}')`
+	const want = `WITH (url = 'redis://:*****@cache', password = '***', url = 'host=db password=**', key = 'a@b', headers = '{"X-Auth":"**"}')`
 	if got := SQL(text); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
