@@ -26,6 +26,11 @@ type Dropper interface {
 	Drop(ctx context.Context, at map[string]Position) error
 }
 
+// Noter is a Consumer whose Start may find something that its creator should be told.
+type Noter interface {
+	Notes() []string
+}
+
 // Target is what a Consumer is made for.
 type Target struct {
 	Stream *catalog.Object

@@ -27,6 +27,8 @@ type consumer struct {
 	follow, latest bool
 	// settle is how long a file must be left alone before its writer is taken to be done.
 	settle time.Duration
+	// notes say how the first file does not match the stream.
+	notes []string
 }
 
 // NewConsumer takes the options of a source.
@@ -94,6 +96,11 @@ func (c *consumer) Start(ctx context.Context) (map[string]connectors.Position, e
 		// Whatever is wrong with the first file is likely to be wrong with them all.
 		p := w.partitions[0]
 		err := w.open(p)
+		if err == nil {
+			for _, note := range p.reader.file.notes {
+				c.notes = append(c.notes, "in "+nameOf(p.Path)+", "+note)
+			}
+		}
 		if p.close(); err != nil && !errors.Is(err, errMoved) && !w.mayMend(p, err) {
 			return nil, err
 		}
@@ -112,6 +119,9 @@ func (c *consumer) Start(ctx context.Context) (map[string]connectors.Position, e
 	}
 	return at, ctx.Err()
 }
+
+// Notes implements connectors.Noter.
+func (c *consumer) Notes() []string { return c.notes }
 
 // Consume implements connectors.Consumer.
 func (c *consumer) Consume(ctx context.Context, from map[string]connectors.Position, to connectors.Feed) error {

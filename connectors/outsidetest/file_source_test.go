@@ -242,3 +242,35 @@ func TestMistakesInAFileSource(t *testing.T) {
 	s.add("later.csv", "13/02/2026\n")
 	s.await("SELECT day::text FROM days", "2026-02-01; 2026-02-13")
 }
+
+func TestASourceTellsOfColumnsThatItCannotFill(t *testing.T) {
+	s := newSpool(t)
+	s.add("in.csv", "n\n1\n")
+	var told []string
+	conn, err := s.engine.Connect(engine.ConnOptions{OnNotice: func(n engine.Notice) { told = append(told, n.Message) }})
+	must(t, err)
+	_, err = conn.Exec(t.Context(), "CREATE SOURCE src INTO s WITH (connector = 'file', path = 'in.csv', follow = true)")
+	must(t, err)
+	must(t, conn.Close())
+	if got := strings.Join(told, "; "); got != `in file 'in.csv', the data has no column "word", which takes its default` {
+		t.Errorf("the notices are %q", got)
+	}
+	s.fails("ALTER STREAM s RENAME COLUMN n TO m", "0A000", "source src fills")
+	s.exec("ALTER STREAM s ADD COLUMN more int; DROP SOURCE src; ALTER STREAM s RENAME COLUMN n TO m")
+}
+
+func TestAnErrorShowsNoRowToARoleThatMayNotReadRejects(t *testing.T) {
+	s := newSpool(t)
+	s.add("limits.csv", "n\n1\n")
+	s.exec("CREATE TABLE limits (n int) WITH (connector = 'file', path = 'limits.csv'); CREATE USER dashboard; GRANT CREATE ON SCHEMA public TO dashboard")
+	s.add("limits.csv", "private\n")
+	s.fails("REFRESH TABLE limits", "22P02", "private")
+	const quoted = "SELECT state, last_error LIKE '%private%' FROM freshet.connectors"
+	s.want(quoted, "failing,t")
+	s.exec("SET ROLE dashboard")
+	s.want(quoted, "failing,f")
+	s.exec("CREATE TABLE copied AS SELECT last_error FROM freshet.connectors")
+	s.want("SELECT last_error LIKE '%private%' FROM copied", "f")
+	s.exec("RESET ROLE; GRANT SELECT ON freshet.rejects TO dashboard; SET ROLE dashboard")
+	s.want(quoted, "failing,t")
+}

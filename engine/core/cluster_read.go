@@ -96,11 +96,14 @@ func (c *Core) enginesOf(o *catalog.Object) (engines []int) {
 }
 
 // Read pins what a plan scans. Tables show the transaction's own changes.
-func (t *Txn) Read(ctx context.Context, p *plan.Plan) (*Snapshot, error) {
+func (t *Txn) Read(ctx context.Context, p *plan.Plan, reader catalog.RoleID) (*Snapshot, error) {
 	c, where := t.core, t.split
 	s, err := t.readHere(p)
-	if t.split = nil; err != nil || c.member == nil {
-		return s, err
+	if t.split = nil; err != nil {
+		return nil, err
+	}
+	if s.reader = reader; c.member == nil {
+		return s, nil
 	}
 	e := &elsewhere{core: c, objects: map[catalog.ID]remoteObject{}}
 	e.life, e.end = context.WithCancel(c.life)
@@ -200,8 +203,8 @@ func (e *elsewhere) close() {
 	}
 }
 
-// Open implements exec.Store.
-func (s *Snapshot) Open(o *catalog.Object, columns []int, since int64) (exec.Reader, error) {
+// open reads an object from wherever it is held.
+func (s *Snapshot) open(o *catalog.Object, columns []int, since int64) (exec.Reader, error) {
 	e := s.elsewhere
 	held, ok := e.find(o)
 	if !ok {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/cql"
 	"github.com/freshet-sql/freshet/exec"
 	"github.com/freshet-sql/freshet/internal/funcs"
@@ -163,7 +164,7 @@ func (c *client) advance(s *cql.AdvanceStream) error {
 
 func (c *client) run(p *plan.Plan) (*vec.Chunk, error) {
 	all := vec.NewChunk(plan.Types(p.Root.Columns()))
-	snapshot, err := c.txn.Read(context.Background(), p)
+	snapshot, err := c.txn.Read(context.Background(), p, catalog.Admin)
 	if err != nil {
 		return all, err
 	}

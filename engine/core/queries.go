@@ -66,7 +66,7 @@ func (d *definition) collect(ctx context.Context, p *plan.Plan, dst *vec.Chunk) 
 	if err := d.AwaitLookups(ctx, p); err != nil {
 		return err
 	}
-	snapshot, err := d.txn.Read(ctx, p)
+	snapshot, err := d.txn.Read(ctx, p, actorOf(d.options.Env).Role)
 	if err != nil {
 		return err
 	}

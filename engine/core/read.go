@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/engine/core/access"
 	"github.com/freshet-sql/freshet/engine/core/flow"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/planner/plan"
@@ -16,6 +17,7 @@ type Snapshot struct {
 	*flow.Pins
 	core    *Core
 	notices []sqlerr.Notice
+	reader  catalog.RoleID
 	// elsewhere is nil on a single server.
 	elsewhere *elsewhere
 }
@@ -46,7 +48,7 @@ func (t *Txn) long() bool {
 // readHere is Read for what this engine holds.
 func (t *Txn) readHere(p *plan.Plan) (*Snapshot, error) {
 	c, scanned := t.core, flow.Scanned(p)
-	s := &Snapshot{core: c}
+	s := &Snapshot{core: c, reader: access.Server.Role}
 	if still := c.still.Load(); still != nil && !t.Dirty() {
 		if s.Pins = still.Pin(p, scanned); s.Pins != nil {
 			for _, o := range scanned {

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -64,6 +65,11 @@ func (d *definition) createSource(ctx context.Context, s *cql.CreateSource) erro
 		if err != nil {
 			return connector.Redact(err)
 		}
+		if noter, ok := connector.Consumer.(connectors.Noter); ok {
+			for _, note := range noter.Notes() {
+				d.notify("%s", note)
+			}
+		}
 		r := journal.Reading{Source: o.ID, Stream: stream.ID, Hold: vec.Dawn}
 		for _, name := range slices.Sorted(maps.Keys(positions)) {
 			r.Partitions = append(r.Partitions, journal.Partition{Name: name, Offset: positions[name].Offset, Mark: positions[name].Mark, Greatest: vec.Dawn})
@@ -101,9 +107,24 @@ func (d *definition) checkSources(changed *catalog.Object) error {
 	}
 	for _, o := range d.cat.Objects() {
 		if o.Kind == catalog.Source && o.Into == changed.ID {
-			if err := statesLateness(o, changed); err != nil {
+			if err := cmp.Or(statesLateness(o, changed), keepsNames(o, d.cat.ByID(changed.ID), changed)); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// keepsNames fails if a column is renamed that a source finds by its name, since the
+// source would go on without its values.
+func keepsNames(source, before, after *catalog.Object) error {
+	if source.Connector() == "generator" || source.Reading != nil && source.Reading.Body != nil {
+		return nil
+	}
+	for _, column := range before.Columns {
+		if after.Column(column.Name) < 0 {
+			return sqlerr.Unsupported("renaming a column that source "+cql.QuoteIdent(source.Name)+" fills",
+				"It is found by its name. Give it another in a view, or drop the source first.")
 		}
 	}
 	return nil

@@ -79,7 +79,7 @@ type oneShot struct {
 
 // pin fixes what a plan will read.
 func (s *Session) pin(ctx context.Context, planned *plan.Plan) (*core.Snapshot, error) {
-	snapshot, err := s.txn.Read(ctx, planned)
+	snapshot, err := s.txn.Read(ctx, planned, s.role())
 	if err == nil {
 		s.notify(planned.Notices...)
 		s.notify(snapshot.Notices()...)
