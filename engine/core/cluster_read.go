@@ -218,7 +218,7 @@ func (s *Snapshot) open(o *catalog.Object, columns []int, since int64) (exec.Rea
 	}
 	asked := columns
 	if o.Kind == catalog.Table && len(held.engines) > 1 {
-		asked = everyColumn(o)
+		asked = flow.AllColumns(o)
 	}
 	// The first rows are fetched now, since a query that fails at its start is run again.
 	opened := make([]exec.Reader, len(held.engines))

@@ -58,14 +58,6 @@ func (c *Core) confineSystem() {
 	}
 }
 
-func everyColumn(o *catalog.Object) []int {
-	columns := make([]int, len(o.Columns))
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns
-}
-
 // sumRows makes one row of those that have one name. Counts are added up; the least time
 // counts, what is true must be so everywhere, and a failure anywhere shows.
 func sumRows(o *catalog.Object, from exec.Reader, columns []int) (exec.Reader, error) {

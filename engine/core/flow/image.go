@@ -115,7 +115,7 @@ func (m *Image) node(n *node) *NodeImage {
 		m.Files = append(m.Files, files...)
 	}
 	if n.rows != nil {
-		saved.pinned = n.rows.Pin().Reader(allColumns(n.object))
+		saved.pinned = n.rows.Pin().Reader(AllColumns(n.object))
 	}
 	if st := n.stream; st != nil {
 		saved.Stream = &StreamImage{Frontier: st.frontier, Closed: st.closed, Heard: st.heard, Moved: st.moved}

@@ -166,7 +166,7 @@ func (s *State) Backlog(id catalog.ID) Backlog {
 	s.settle()
 	h, p := n.history, s.sinkProgress(n)
 	return Backlog{
-		Rows: h.Pin(), Columns: allColumns(n.object), Next: h.First(), End: h.Next(), Mark: n.outbox.mark,
+		Rows: h.Pin(), Columns: AllColumns(n.object), Next: h.First(), End: h.Next(), Mark: n.outbox.mark,
 		Time: p.Time, Closed: p.Closed, Clock: s.clock, Position: s.position, Ready: n.outbox.ready,
 	}
 }

@@ -62,7 +62,7 @@ func (r *stillRelation) find(l *plan.KeyLookup) *state.Pinned {
 	defer r.mu.Unlock()
 	if r.copy == nil {
 		r.copy = state.NewBag(r.object.Types())
-		reader := r.rows.Reader(allColumns(r.object))
+		reader := r.rows.Reader(AllColumns(r.object))
 		for rows := reader.Next(); rows != nil; rows = reader.Next() {
 			r.copy.Add(rows, 0, rows.N)
 		}
@@ -70,7 +70,8 @@ func (r *stillRelation) find(l *plan.KeyLookup) *state.Pinned {
 	return r.copy.Lookup(l.Key, l.Values)
 }
 
-func allColumns(o *catalog.Object) []int {
+// AllColumns returns the position of each of an object's columns.
+func AllColumns(o *catalog.Object) []int {
 	columns := make([]int, len(o.Columns))
 	for i := range columns {
 		columns[i] = i
