@@ -142,12 +142,13 @@ func TestSourcesAndSinksRunOnce(t *testing.T) {
 	home := -1
 	for i := 1; i <= events; i++ {
 		must(js.Publish(t.Context(), "in", fmt.Appendf(nil, `{"ts": %d, "k": %d}`, i, i%6)))
-		if i == events/2 {
+		switch i {
+		case events / 2:
 			eventually(t, "finding home", func() (err error) {
 				home, err = ownerOf(p.nodes, p.nodes[0], "partition IS NULL AND (SELECT count(*) FROM c) > 0")
 				return err
 			})
-		} else if i == events*3/4 {
+		case events * 3 / 4:
 			p.nodes[home].Kill()
 		}
 	}
