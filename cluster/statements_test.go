@@ -75,13 +75,13 @@ func (p *pair) same(sql string) {
 	}
 }
 
-// gives checks that the cluster's last row, or its SQLSTATE, starts with a text.
+// gives checks that the cluster's SQLSTATE, or its last row and a "$", starts with a text.
 func (p *pair) gives(sql, want string) {
 	p.Helper()
 	rows, err := p.next(sql)
 	got := fmt.Sprint(codeOf(err), " ", err)
 	if err == nil && len(rows) > 0 {
-		got = rows[len(rows)-1]
+		got = rows[len(rows)-1] + "$"
 	}
 	if !strings.HasPrefix(got, want) {
 		p.Errorf("%s\n got %s\nwant %s", sql, got, want)
@@ -109,6 +109,8 @@ func (p *pair) script(path string) {
 }
 
 func TestAClusterAnswersLikeOneServer(t *testing.T) { newPair(t, true).script("testdata/queries.sql") }
+
+func TestEachOperatorRunsInACluster(t *testing.T) { newPair(t, true).script("testdata/operators.sql") }
 
 func TestDefinitionsAndRolesHoldOnEveryNode(t *testing.T) {
 	p := newPair(t, false)

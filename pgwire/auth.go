@@ -59,9 +59,6 @@ func (c *conn) authenticate(user string) error {
 	if c.server.options.TLS != nil && !c.encrypted && !from.IsLoopback() {
 		return sqlerr.New(sqlerr.InvalidAuthorization, "this server takes only TLS from other machines").WithHint("Connect with sslmode=require, or stricter.")
 	}
-	if err := c.server.core.CatchUp(c.server.life); err != nil {
-		return err
-	}
 	roles := c.server.core.Catalog().Roles()
 	if credentials := access.Challenge(roles, user, from); credentials != nil {
 		if err := c.exchange(user, *credentials); err != nil {

@@ -35,6 +35,7 @@ var errStartupLayout = sqlerr.New(sqlerr.ProtocolViolation, "invalid startup pac
 func (c *conn) startup() error {
 	timeout := time.AfterFunc(c.server.options.StartupTimeout, func() { c.end(errGone) })
 	defer timeout.Stop()
+	began := time.Now()
 	asked := map[uint32]bool{}
 	for {
 		code, body, err := c.readStartup()
@@ -56,6 +57,13 @@ func (c *conn) startup() error {
 			}
 			return io.EOF
 		case code>>16 == pgproto3.ProtocolVersion30>>16:
+			// The time that a node of a cluster takes to learn the roles is not the client's.
+			left := c.server.options.StartupTimeout - time.Since(began)
+			timeout.Stop()
+			if err := c.server.core.CatchUp(c.server.life); err != nil {
+				return err
+			}
+			timeout.Reset(left)
 			return c.open(code, body)
 		default:
 			return sqlerr.New(sqlerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, uint16(code))

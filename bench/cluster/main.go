@@ -45,7 +45,7 @@ func main() {
 	dir := rig.Must(os.MkdirTemp("", "freshet-cluster-"))
 	defer func() { rig.Check(os.RemoveAll(dir)) }()
 	batches := generate()
-	fmt.Printf("%-10s %14s %14s  %-22s %-22s %s\n", "", "nodes ns/event", "NATS ns/event", "share of CPU", "share of state", "failover")
+	fmt.Printf("%-10s %14s %14s %9s  %-14s %-14s %s\n", "", "nodes ns/event", "NATS ns/event", "idle ms/s", "share of CPU", "share of state", "failover")
 	single := rig.Start("--data", filepath.Join(dir, "single"))
 	rig.Run(single.URL, fmt.Sprintf(schema, *partitions))
 	spent, want := load([]*rig.Server{single}, nil, batches)
@@ -88,6 +88,7 @@ func measure(dir string, count int, batches [][]byte, want string) {
 	defer rig.Close(conn)
 	await(conn, fmt.Sprintf(`SELECT count(*) = %d AND max(n) - min(n) <= 1 AND bool_and(serving)
 		FROM (SELECT count(*) AS n, bool_and(state = 'serving') AS serving FROM freshet.partitions GROUP BY owner) owners`, count))
+	idle := idling(nodes, brokers)
 	spent, got := load(nodes, brokers, batches)
 	if got != want {
 		panic("the cluster's result is " + got + ", and one server's " + want)
@@ -109,7 +110,8 @@ func measure(dir string, count int, batches [][]byte, want string) {
 		}
 		failover = time.Since(began).Round(100 * time.Millisecond).String()
 	}
-	fmt.Printf("%-10s %14.0f %14.0f  %-22s %-22s %s\n", fmt.Sprint("nodes: ", count), sum(spent[:count]), sum(spent[count:]), shares(spent[:count]), shares(state), failover)
+	fmt.Printf("%-10s %14.0f %14.0f %9.0f  %-14s %-14s %s\n", fmt.Sprint("nodes: ", count),
+		sum(spent[:count]), sum(spent[count:]), idle, shares(spent[:count]), shares(state), failover)
 }
 
 func startNATS(dir string) (brokers []*exec.Cmd, url string) {
@@ -139,24 +141,18 @@ func await(conn *pgx.Conn, condition string) {
 // load sends each batch through the next server. It returns the nanoseconds of CPU that
 // each server and then each broker has spent for an event, and the result.
 func load(servers []*rig.Server, brokers []*exec.Cmd, batches [][]byte) (spent []float64, _ string) {
-	var pids []int
 	var conns []*pgx.Conn
 	for _, s := range servers {
-		pids, conns = append(pids, s.Pid()), append(conns, rig.Connect(s.URL))
+		conns = append(conns, rig.Connect(s.URL))
 		defer rig.Close(conns[len(conns)-1])
 	}
-	for _, broker := range brokers {
-		pids = append(pids, broker.Process.Pid)
-	}
-	for _, pid := range pids {
-		spent = append(spent, cpu(pid))
-	}
+	spent = cpus(servers, brokers)
 	for i, data := range batches {
 		rig.Must(conns[i%len(conns)].PgConn().CopyFrom(ctx, bytes.NewReader(data), "COPY trades FROM STDIN (FORMAT csv)"))
 	}
 	got := result(servers[0])
-	for i, pid := range pids {
-		spent[i] = (cpu(pid) - spent[i]) / float64(*events)
+	for i, now := range cpus(servers, brokers) {
+		spent[i] = (now - spent[i]) / float64(*events)
 	}
 	return spent, got
 }
@@ -166,6 +162,23 @@ func result(s *rig.Server) (text string) {
 	defer rig.Close(conn)
 	rig.Check(conn.QueryRow(ctx, "SELECT concat_ws(' ', sum(count), sum(avg), sum(max), (SELECT sum FROM volume)) FROM recent").Scan(&text))
 	return text
+}
+
+// idling returns the milliseconds of CPU that all the processes take in a second without events.
+func idling(servers []*rig.Server, brokers []*exec.Cmd) float64 {
+	before, began := sum(cpus(servers, brokers)), time.Now()
+	time.Sleep(4 * time.Second)
+	return (sum(cpus(servers, brokers)) - before) / 1e6 / time.Since(began).Seconds()
+}
+
+func cpus(servers []*rig.Server, brokers []*exec.Cmd) (times []float64) {
+	for _, s := range servers {
+		times = append(times, cpu(s.Pid()))
+	}
+	for _, broker := range brokers {
+		times = append(times, cpu(broker.Process.Pid))
+	}
+	return times
 }
 
 // cpu returns the nanoseconds that a process has run for. Linux counts hundredths of a second.

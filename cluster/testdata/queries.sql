@@ -16,10 +16,10 @@ CREATE STREAM sessions AS CHANGES(SELECT k, window_start, count(*) FROM s [PARTI
 CREATE MATERIALIZED VIEW quoted AS SELECT k, sum(bid) FROM q [RANGE 5 SECONDS] GROUP BY k
 CREATE MATERIALIZED VIEW paced AS SELECT k, count(*) FROM a [RANGE 2 SECONDS SLIDE 2 SECONDS] GROUP BY k
 CREATE MATERIALIZED VIEW recent AS SELECT k, sum(v) FROM a [RANGE 5 SECONDS] GROUP BY k
-EXPLAIN MATERIALIZED VIEW ranged => Placement: in each of 3 partitions
-EXPLAIN MATERIALIZED VIEW above => Placement: in each of 3 partitions
-EXPLAIN MATERIALIZED VIEW joined => Placement: in each of 3 partitions
-EXPLAIN STREAM bars => Placement: in each of 3 partitions
+EXPLAIN MATERIALIZED VIEW ranged => Placement: in each of 3 partitions$
+EXPLAIN MATERIALIZED VIEW above => Placement: in each of 3 partitions$
+EXPLAIN MATERIALIZED VIEW joined => Placement: in each of 3 partitions$
+EXPLAIN STREAM bars => Placement: in each of 3 partitions$
 
 -- Two stages
 CREATE MATERIALIZED VIEW overall AS SELECT count(*) AS n, count(v) AS c, sum(v) AS sv, avg(v) AS av, sum(f) AS sf, avg(f) AS af, min(k), max(v) FROM s
@@ -68,6 +68,8 @@ BEGIN
 INSERT INTO s VALUES (8, 'b', 8, 0.8)
 COMMIT
 INSERT INTO s VALUES (1, 'a', 0, 0) -- fails
+INSERT INTO s VALUES (9, 'a', 0, 0), (9, 'b', 0, 0), (9, 'd', 0, 0), (1, 'c', 0, 0) -- fails
+INSERT INTO s VALUES (9, 'a', 0, 0), (9, 'b', 0, 0), (9, 'd', 0, 0), (1, 'c', 0, 0) -- fails
 RESTART
 BEGIN
 INSERT INTO t VALUES ('d', 5)

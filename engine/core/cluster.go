@@ -73,8 +73,6 @@ type member struct {
 	mu      sync.Mutex
 	lanes   []journal.Receipt
 	handles map[string]*handle
-	// frontiers are those that all partitions of a stream are known to have reached.
-	frontiers map[catalog.ID]int64
 }
 
 // join makes an engine what its options say, before it has a state.
@@ -85,7 +83,7 @@ func (c *Core) join(config *flow.Config) {
 	}
 	c.member = &member{
 		Cluster: o, name: rand.Text(), opened: time.Now(), followers: map[string]follower{}, handles: map[string]*handle{},
-		frontiers: map[catalog.ID]int64{}, asked: map[catalog.ID]int64{},
+		asked:    map[catalog.ID]int64{},
 		commands: make(chan struct{}, 1), following: make(chan struct{}, 1), merging: make(chan struct{}, 1),
 	}
 	config.Role, config.Partition, config.ManualClock = o.Role, o.Partition, c.options.ManualClock

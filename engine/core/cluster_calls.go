@@ -32,6 +32,7 @@ type request struct {
 	Part       *partCall
 	Feed       []feedCall
 	Explain    *explainCall
+	Frontier   catalog.ID
 	Closable   catalog.ID
 	Checkpoint bool
 	Standing   bool
@@ -65,7 +66,7 @@ func (c *Core) serve(ctx context.Context, data []byte, send func(*reply) error) 
 	}()
 	r, err := stored.Decode[request](data)
 	if err == nil {
-		err = c.reach(ctx, r.After, r.Write != nil)
+		err = c.reach(ctx, r.After, r.Write != nil || r.Frontier != 0)
 	}
 	switch {
 	case err != nil:
@@ -90,6 +91,8 @@ func (c *Core) serve(ctx context.Context, data []byte, send func(*reply) error) 
 		return c.serveFeed(r.Feed)
 	case r.Explain != nil:
 		return c.serveExplain(r.Explain)
+	case r.Frontier != 0:
+		return c.serveFrontier(r.Frontier)
 	case r.Closable != 0:
 		return c.serveClosable(r.Closable)
 	case r.Checkpoint:
@@ -104,7 +107,8 @@ func (c *Core) serve(ctx context.Context, data []byte, send func(*reply) error) 
 type reply struct {
 	Err     *sqlerr.Error
 	Notices []sqlerr.Notice
-	// Followed is the home engine's last post, and Count is as in a receipt.
+	// Followed is the home engine's last post, and Count is as in a receipt, or is the
+	// frontier or the subscription's seq that was asked for.
 	Followed, Count int64
 	// Repeated says that another node has run a statement that is to run once.
 	Repeated bool

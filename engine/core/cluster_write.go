@@ -74,7 +74,7 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 	})
 	for i := 0; err == nil && i < len(t.events); i++ {
 		if e := t.events[i]; e.rows.N > 0 && e.stream.Spread != nil {
-			err = t.deal(parts, e)
+			err = t.deal(ctx, parts, e)
 		} else if e.rows.N > 0 {
 			home.note(e.stream)
 			home.Events = append(home.Events, journal.Events{Stream: e.stream.ID, Rows: e.rows, Times: e.times})
@@ -111,23 +111,50 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 	return done, err
 }
 
+// startDealing asks one partition for a stream's frontier, which all have between commits.
+// A lone row needs no such care: if it is late, nothing else has been written.
+func (t *Txn) startDealing(ctx context.Context, s *catalog.Object) (*dealing, error) {
+	c, frontier := t.core, int64(vec.Dawn)
+	if lone := len(t.events)+len(t.drafts)+len(t.labels) == 1 && t.events[0].rows.N == 1; !lone && s.Timing.Column >= 0 && !s.Policy.RejectLate {
+		r, err := c.call(ctx, 0, &request{Frontier: s.ID})
+		if err != nil {
+			return nil, err
+		}
+		frontier = r.Count
+	}
+	d := &dealing{frontiers: slices.Repeat([]int64{frontier}, s.Spread.Partitions), greatest: vec.Dawn}
+	return d, c.peek(func() error {
+		in, err := t.intakeOf(s, c.Now())
+		if err == nil {
+			d.intake = *in
+		}
+		return err
+	})
+}
+
+func (c *Core) serveFrontier(stream catalog.ID) (*reply, error) {
+	r := &reply{Count: vec.Dawn}
+	return r, c.peek(func() error {
+		s := c.state.Catalog().ByID(stream)
+		if s == nil {
+			return nil // the write will say so
+		}
+		_, frontier, err := c.openStream(s)
+		r.Count = frontier.Time
+		return err
+	})
+}
+
 // deal refuses what it can tell would be late or too far ahead, before any partition has written.
-func (t *Txn) deal(d *dealt, e *events) error {
-	c, s := t.core, e.stream
+func (t *Txn) deal(ctx context.Context, d *dealt, e *events) error {
+	s := e.stream
 	at := slices.IndexFunc(d.streams, func(other *dealing) bool { return other.intake.stream.ID == s.ID })
 	if at < 0 {
-		known := c.member.frontier(s.ID, vec.Dawn)
-		at, d.streams = len(d.streams), append(d.streams, &dealing{frontiers: slices.Repeat([]int64{known}, s.Spread.Partitions), greatest: vec.Dawn})
-		err := c.peek(func() error {
-			in, err := t.intakeOf(s, c.Now())
-			if err == nil {
-				d.streams[at].intake = *in
-			}
-			return err
-		})
+		started, err := t.startDealing(ctx, s)
 		if err != nil {
 			return err
 		}
+		at, d.streams = len(d.streams), append(d.streams, started)
 		d.hands = append(d.hands, make([][]journal.Events, max(s.Spread.Partitions-len(d.hands), 0))...)
 	}
 	own, places := d.streams[at], partitions.Of(s, e.rows)
@@ -147,17 +174,6 @@ func (t *Txn) deal(d *dealt, e *events) error {
 	in.rows += int64(e.rows.N)
 	partitions.Deal(d.hands, journal.Events{Stream: s.ID, Rows: e.rows, Times: e.times}, places)
 	return nil
-}
-
-// frontier notes that all partitions of a stream have reached a time, and returns the latest such.
-func (m *member) frontier(stream catalog.ID, reached int64) int64 {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if known, ok := m.frontiers[stream]; ok {
-		reached = max(reached, known)
-	}
-	m.frontiers[stream] = reached
-	return reached
 }
 
 func (c *Core) writeHome(w *writeCall, labels []string) (*reply, error) {
@@ -208,11 +224,7 @@ func (c *Core) writeParts(d *dealt, done *Committed, partly bool) error {
 		}
 	}
 	if err = c.interrupted(unresolved(err)); err != nil && partly {
-		return sqlerr.From(err).WithWhere("a commit that other parts of the cluster have kept their rows of")
-	}
-	for i := 0; err == nil && i < len(d.streams); i++ {
-		s := d.streams[i].intake.stream
-		c.member.frontier(s.ID, order.Earlier(d.streams[i].greatest, s.Policy.Lateness))
+		return sqlerr.From(err).WithWhere("a commit that has taken effect in other partitions, or in tables")
 	}
 	return err
 }
