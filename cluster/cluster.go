@@ -7,6 +7,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -45,6 +46,8 @@ const (
 	patience = 30 * time.Second
 	// maxPiece bounds a message, so that none holds the others up.
 	maxPiece = 512 << 10
+	// checkpointBytes is less than one server's, since a failover replays the logs of many engines.
+	checkpointBytes = 8 << 20
 )
 
 // Options say how a node joins.
@@ -170,6 +173,7 @@ func (n *Node) prepare(ctx context.Context) (err error) {
 
 func (n *Node) engineOptions(role flow.Role, partition int) core.Options {
 	o := n.options.Engine
+	o.CheckpointBytes = cmp.Or(o.CheckpointBytes, checkpointBytes)
 	o.Cluster = &core.Cluster{Role: role, Partition: partition, Call: n.call, Session: openSession}
 	return o
 }

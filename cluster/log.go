@@ -39,7 +39,7 @@ const (
 	// maxPending is how many bytes may wait for NATS before writers do.
 	maxPending = 16 << 20
 	// messageCost is what a message counts for beside its bytes, since each is read back by itself.
-	messageCost = 16 << 10
+	messageCost = 4 << 10
 	readAhead   = 16
 )
 

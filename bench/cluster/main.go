@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command cluster compares clusters of one, two and three nodes with a single server: the
-// CPU time for each event, each node's share of that and of the state, and how long the
+// CPU time for each event beyond that of idling, each node's share of that and of the state, and how long the
 // partitions of a killed node go unserved. All processes run on this machine.
 package main
 
@@ -89,7 +89,11 @@ func measure(dir string, count int, batches [][]byte, want string) {
 	await(conn, fmt.Sprintf(`SELECT count(*) = %d AND max(n) - min(n) <= 1 AND bool_and(serving)
 		FROM (SELECT count(*) AS n, bool_and(state = 'serving') AS serving FROM freshet.partitions GROUP BY owner) owners`, count))
 	idle := idling(nodes, brokers)
+	began := time.Now()
 	spent, got := load(nodes, brokers, batches)
+	for i := range spent { // or a slow machine would make each event look dearer
+		spent[i] -= idle[i] * time.Since(began).Seconds() / float64(*events)
+	}
 	if got != want {
 		panic("the cluster's result is " + got + ", and one server's " + want)
 	}
@@ -111,7 +115,7 @@ func measure(dir string, count int, batches [][]byte, want string) {
 		failover = time.Since(began).Round(100 * time.Millisecond).String()
 	}
 	fmt.Printf("%-10s %14.0f %14.0f %9.0f  %-14s %-14s %s\n", fmt.Sprint("nodes: ", count),
-		sum(spent[:count]), sum(spent[count:]), idle, shares(spent[:count]), shares(state), failover)
+		sum(spent[:count]), sum(spent[count:]), sum(idle)/1e6, shares(spent[:count]), shares(state), failover)
 }
 
 func startNATS(dir string) (brokers []*exec.Cmd, url string) {
@@ -164,11 +168,14 @@ func result(s *rig.Server) (text string) {
 	return text
 }
 
-// idling returns the milliseconds of CPU that all the processes take in a second without events.
-func idling(servers []*rig.Server, brokers []*exec.Cmd) float64 {
-	before, began := sum(cpus(servers, brokers)), time.Now()
-	time.Sleep(4 * time.Second)
-	return (sum(cpus(servers, brokers)) - before) / 1e6 / time.Since(began).Seconds()
+// idling returns the nanoseconds of CPU that each process takes in a second without events.
+func idling(servers []*rig.Server, brokers []*exec.Cmd) []float64 {
+	rates, began := cpus(servers, brokers), time.Now()
+	time.Sleep(5 * time.Second)
+	for i, now := range cpus(servers, brokers) {
+		rates[i] = (now - rates[i]) / time.Since(began).Seconds()
+	}
+	return rates
 }
 
 func cpus(servers []*rig.Server, brokers []*exec.Cmd) (times []float64) {
