@@ -3,6 +3,7 @@ package property
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 )
@@ -46,6 +47,20 @@ type generator struct {
 	crowded bool
 	// named are the CTEs that the query in hand may read.
 	named []*term
+	// ctes are all those drawn so far, each after those in its body.
+	ctes []cte
+}
+
+type cte struct{ name, body string }
+
+func (c cte) clause() string { return "WITH " + c.name + " AS (" + c.body + ") " }
+
+// writtenOut puts each CTE where it is read, which is where its streams count for a tie.
+func (g *generator) writtenOut(sql string) string {
+	for _, c := range slices.Backward(g.ctes) {
+		sql = strings.ReplaceAll(strings.ReplaceAll(sql, c.clause(), ""), " "+c.name+" ", " ("+c.body+") ")
+	}
+	return sql
 }
 
 // rule is one way to draw a term. It may return nil, before it has drawn any

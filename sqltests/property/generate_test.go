@@ -1,9 +1,6 @@
 package property
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // streamRules draw a stream that can take a window.
 func streamRules() []rule {
@@ -200,14 +197,15 @@ func (g *generator) ranking() *term {
 func (g *generator) with() *term {
 	return nested(g, func() *term {
 		body, name := g.query(), "w"+g.alias()
-		named := g.named
+		named, defined := g.named, cte{name, body.sql}
 		defer func() { g.named = named }()
+		g.ctes = append(g.ctes, defined)
 		g.named = append(slices.Clip(named), renamed(body, name))
 		from := aliased(renamed(body, name), g.alias())
 		if right := g.item(); from.leaves+right.leaves <= mostLeaves {
 			from = joined(pick(g.dice, "INNER", "LEFT"), from, right, g.link(scopeOf(from, 0), scopeOf(right, len(from.columns))))
 		}
 		q := g.selectionOf(from, shape{})
-		return renamed(q, fmt.Sprintf("WITH %s AS (%s) %s", name, body.sql, q.sql))
+		return renamed(q, defined.clause()+q.sql)
 	})
 }

@@ -186,7 +186,7 @@ func (g *generator) addQuery(name string, mayBePlain bool) {
 		g.untimed = true
 		o.body = g.query()
 		o.columns, o.stream, o.create = o.body.columns, o.body.stream, "CREATE VIEW "+name+" AS "+o.body.sql
-		o.link(o.body.sql, g.objects)
+		o.link(g.writtenOut(o.body.sql), g.objects)
 	default:
 		word := ""
 		if n%3 != 1 && (!g.crowded || g.oneIn(3)) {
@@ -195,7 +195,7 @@ func (g *generator) addQuery(name string, mayBePlain bool) {
 		o.form = g.form(word, true)
 		o.columns, o.stream, o.ordered = o.form.columns(), word != "", word != "" && o.form.ordered()
 		o.create = o.definition(name)
-		o.link(o.form.sql(), g.objects)
+		o.link(g.writtenOut(o.form.sql()), g.objects)
 	}
 	g.objects = append(g.objects, o)
 }
