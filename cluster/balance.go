@@ -101,7 +101,9 @@ func (n *Node) shed() {
 	least, most := n.share()
 	var staying []int
 	for engine, o := range n.owned {
-		if o.leaving.Err() == nil {
+		if o.opening() {
+			return // its replay would be thrown away, or have to compete with a checkpoint
+		} else if o.leaving.Err() == nil {
 			staying = append(staying, engine)
 		}
 	}

@@ -117,6 +117,12 @@ func (o *owned) serve() (err error) {
 	return nil
 }
 
+func (o *owned) opening() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.engine == nil && o.leaving.Err() == nil
+}
+
 func (o *owned) take(engine *core.Core) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
