@@ -101,13 +101,6 @@ func (s *Server) Stop() { s.end(s.stop) }
 // Kill ends the server as a crash would, and returns once it has gone. What it committed survives.
 func (s *Server) Kill() { s.end(s.crash) }
 
-// Restart stops the server if it runs, and starts it again.
-func (s *Server) Restart() {
-	s.t.Helper()
-	s.Stop()
-	s.Start()
-}
-
 func (s *Server) end(signal syscall.Signal) {
 	if s.process == nil {
 		return
