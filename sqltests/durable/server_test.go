@@ -154,7 +154,7 @@ func (s *server) everything() string {
 			sql += "SELECT count(*), sum(n) FROM bulk;"
 		case o.Kind == catalog.Stream:
 			sql += fmt.Sprintf("SELECT element_time, * FROM %s;", o.Name)
-		case o.Kind == catalog.Table || o.Query != nil:
+		case o.Kind == catalog.Table || o.Kind == catalog.Sink || o.Query != nil && o.Routing == nil:
 			sql += fmt.Sprintf("SELECT * FROM %s;", o.Name)
 		}
 	}

@@ -25,7 +25,8 @@ func read(t *testing.T, path ...string) []byte {
 }
 
 // A folder under testdata has the data that before.sql left in some version. It must
-// hold what that script gives today, and go on alike through after.sql.
+// hold what that script gives today, and go on alike through after.sql. Connectors are
+// detached, so that no outside system is needed.
 func TestStoredFoldersOpen(t *testing.T) {
 	if *release {
 		write(t, fmt.Sprintf("testdata/format%d", disk.Version))
@@ -33,7 +34,7 @@ func TestStoredFoldersOpen(t *testing.T) {
 	for version := 1; version <= disk.Version; version++ {
 		folder, copied := fmt.Sprintf("testdata/format%d", version), t.TempDir()
 		check(t, os.CopyFS(copied, os.DirFS(filepath.Join(folder, "data"))))
-		s, reference := open(t, core.Options{Data: copied}), open(t, core.Options{})
+		s, reference := open(t, core.Options{Data: copied, Detached: true}), open(t, core.Options{Detached: true})
 		reference.do(string(read(t, folder, "before.sql")))
 		s.want(s.everything(), reference.dump())
 		after := string(read(t, folder, "after.sql"))
@@ -47,10 +48,13 @@ func exists(kind catalog.Kind) bool {
 	return kind.Keyword() != ""
 }
 
+// neverRunning are the plan nodes that are rewritten away, or that only one-shot queries have.
+var neverRunning = []string{"Apply", "Previous", "Recursion", "Shared"}
+
 // write makes a folder's data, and checks that nothing was left out of its script.
 func write(t *testing.T, folder string) {
 	o := on(nil)
-	o.Data = filepath.Join(folder, "data")
+	o.Data, o.Detached = filepath.Join(folder, "data"), true
 	check(t, os.RemoveAll(o.Data))
 	s := open(t, o)
 	s.do(string(read(t, folder, "before.sql")))
@@ -59,7 +63,7 @@ func write(t *testing.T, folder string) {
 	checkpoint := read(t, o.Data, "checkpoint")
 	for _, node := range regexp.MustCompile(`&plan\.(\w+)\{\}`).FindAllSubmatch(read(t, "../../engine/core/stored/plan.go"), -1) {
 		name := append(binary.AppendVarint(nil, int64(len(node[1]))), node[1]...)
-		if rewrittenAway := string(node[1]) == "Apply"; !rewrittenAway && !bytes.Contains(checkpoint, name) {
+		if !slices.Contains(neverRunning, string(node[1])) && !bytes.Contains(checkpoint, name) {
 			t.Errorf("no query in before.sql has a plan.%s", node[1])
 		}
 	}

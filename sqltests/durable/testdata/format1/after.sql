@@ -5,4 +5,5 @@ DELETE FROM symbols WHERE sym = 'a';
 ADVANCE CLOCK BY 40 SECONDS;
 SELECT added, count(*) FROM bulk GROUP BY 1;
 SUBSCRIBE changes WITH (after = 3, limit = 5);
+SELECT has_table_privilege('dashboard', 'totals', 'select'), has_table_privilege('dashboard', 'trades', 'select');
 CHECKPOINT;

@@ -49,6 +49,12 @@ CREATE MATERIALIZED VIEW today AS SELECT count(*) FROM trades [CurrentDay];
 CREATE STREAM dips AS SELECT * FROM trades MATCH_RECOGNIZE (
   PARTITION BY sym ORDER BY t MEASURES LAST(down.px) AS bottom, up.px AS risen
   PATTERN (head down+ up) DEFINE down AS px < PREV(px), up AS px > PREV(px));
+CREATE CACHE limits (sym text PRIMARY KEY, most bigint) WITH (connector = 'redis', url = '${REDIS_URL}', key = 'limit:{sym}');
+INSERT INTO limits VALUES ('a', 2);
+CREATE STREAM over_limit AS SELECT sym, vol FROM trades JOIN limits USING (sym) WHERE vol > most;
+CREATE SINK archive FROM over_limit WITH (connector = 'file', path = 'archive');
+CREATE ROLE dashboard LOGIN;
+GRANT SELECT ON totals TO dashboard;
 CREATE MATERIALIZED VIEW counted AS SELECT count(*) FROM bulk;
 
 INSERT INTO bulk SELECT n % 7 FROM generate_series(1, 66000) n;
