@@ -31,31 +31,42 @@ func (n *Node) balance() {
 		}
 	})
 	for ok := true; ok; ok = sleep(n.life, renewEvery) {
-		others, err := n.meet(seen)
-		n.mu.Lock()
-		if err == nil {
+		if !n.announce() {
+			continue
+		}
+		if others, err := n.meet(seen); err == nil {
+			n.mu.Lock()
 			n.others, n.heard = others, time.Now()
 			n.shed()
-		} else {
-			n.steady = time.Now()
+			n.mu.Unlock()
 		}
-		n.mu.Unlock()
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), attempt)
 	defer cancel()
 	_ = n.forget(ctx, n.id) // the others will otherwise
 }
 
-// meet writes the node's key, and returns how many engines each of the others has.
-func (n *Node) meet(seen map[string]*sighting) (others []int, err error) {
+// announce writes the node's key. If that fails, others may have been unable to renew their
+// leases. A failed read says no such thing: it may only have gone to a replica that hangs.
+func (n *Node) announce() bool {
 	ctx, cancel := context.WithTimeout(n.life, attempt)
 	defer cancel()
 	n.mu.Lock()
 	own := holder{ID: n.id, Name: n.options.Name, Engines: len(n.owned)}
 	n.mu.Unlock()
-	if _, err := n.leases.Put(ctx, nodeKeys+n.id, own.encode()); err != nil {
-		return nil, err
+	_, err := n.leases.Put(ctx, nodeKeys+n.id, own.encode())
+	if err != nil {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.steady = time.Now()
 	}
+	return err == nil
+}
+
+// meet returns how many engines each of the other nodes has.
+func (n *Node) meet(seen map[string]*sighting) (others []int, err error) {
+	ctx, cancel := context.WithTimeout(n.life, attempt)
+	defer cancel()
 	ids, err := n.subjects(ctx, "KV_"+leaseBucket, "$KV."+leaseBucket+"."+nodeKeys)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ type sighting struct {
 
 // look reads a key again.
 func (s *sighting) look(ctx context.Context, bucket jetstream.KeyValue, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, attempt)
+	ctx, cancel := context.WithTimeout(ctx, attempt/2)
 	defer cancel()
 	entry, err := bucket.Get(ctx, key)
 	if s.since.IsZero() {
