@@ -33,7 +33,7 @@ test: ## Run all tests
 	go test ./...
 
 property: ## Compare 100,000 random queries with a naive model (SEED; 0 is a new one)
-	go test ./sqltests/property -v -count=1 -timeout=0 -rapid.checks=46000 -rapid.seed=$(SEED)
+	go test ./sqltests/property -v -count=1 -timeout=0 -rapid.checks=47000 -rapid.seed=$(SEED)
 
 differential: ## Compare 100,000 random expressions and queries with PostgreSQL (SEED; 0 is a new one)
 	go test ./sqltests/differential -v -count=1 -timeout=0 -cases=100000 -seed=$(SEED)

@@ -181,7 +181,7 @@ func (p pusher) pushWindow(n *plan.Window, conds []*expr.Expr) []*expr.Expr {
 		return admits && kept.covers(e) && (!p.once || kind == windows.Unbounded || !e.Fallible())
 	})
 	// A window that is written above a join has a step for each of the join's rows.
-	if eventwise && joins(n.Input) && (p.once || n.AboveJoin || !isInstant(n)) {
+	if eventwise && joins(n.Input) && (p.once || n.AboveJoin) {
 		n.Input = pusher{}.push(n.Input, down)
 		return stay
 	}

@@ -144,7 +144,15 @@ func (c *check) compareAll() {
 
 // replayable reports whether all that a query has seen is still there to read.
 func (c *check) replayable(o *object) bool {
-	return !slices.ContainsFunc(o.inputs, func(in *object) bool { return !in.stream && in.form != nil || c.changes(in) })
+	return !slices.ContainsFunc(o.inputs, func(in *object) bool {
+		// History does not tell where a table's change fell among another stream's events of its instant.
+		return !in.stream && in.form != nil || c.changes(in) || len(o.inputs) > 1 && c.followsChanges(in)
+	})
+}
+
+// followsChanges reports whether a table that changes is anywhere beneath an object.
+func (c *check) followsChanges(o *object) bool {
+	return c.changes(o) || slices.ContainsFunc(o.inputs, c.followsChanges)
 }
 
 func (c *check) createLate() {
