@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"sync"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -92,7 +93,7 @@ func (c *Core) serve(ctx context.Context, data []byte, send func(*reply) error) 
 	case r.Explain != nil:
 		return c.serveExplain(r.Explain)
 	case r.Frontier != 0:
-		return c.serveFrontier(r.Frontier)
+		return c.serveFrontier(r.Frontier, r.Labels)
 	case r.Closable != 0:
 		return c.serveClosable(r.Closable)
 	case r.Checkpoint:
@@ -230,15 +231,15 @@ func (c *Core) repeated(r *request) *reply {
 	if kept := l.Receipts[r.Receipt.Lane].Receipt; kept.Number >= r.Receipt.Number {
 		return &reply{Count: kept.Count}
 	}
-	for _, label := range r.Labels {
-		if !c.state.Done(label) {
-			return nil
-		}
+	if c.hasRun(r.Labels) {
+		return &reply{Repeated: true}
 	}
-	if len(r.Labels) == 0 {
-		return nil
-	}
-	return &reply{Repeated: true}
+	return nil
+}
+
+// hasRun reports whether there are labels, and their statements have taken effect. The lock is held.
+func (c *Core) hasRun(labels []string) bool {
+	return len(labels) > 0 && !slices.ContainsFunc(labels, func(label string) bool { return !c.state.Done(label) })
 }
 
 // handle is what an engine holds for another's statement: a snapshot or a subscription.
@@ -249,6 +250,8 @@ type handle struct {
 	// using is held while a subscription is read, and ended ends with the handle.
 	using sync.Mutex
 	ended context.Context
+	// given is the seq of the last row that has been fetched.
+	given int64
 }
 
 // hold sends a reply that names a handle, and keeps that until the request ends.

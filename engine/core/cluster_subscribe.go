@@ -35,6 +35,8 @@ type fetchCall struct {
 	Handle string
 	Limit  int
 	Wait   bool
+	// After is the seq of the last row that the front has.
+	After int64
 }
 
 // remoteSubscription is a front's end of one.
@@ -73,10 +75,10 @@ func (r *remoteSubscription) fetch(ctx context.Context, limit int, wait bool) (*
 				return nil, r.core.interrupted(err)
 			}
 		}
-		answer, err := r.core.call(ctx, HomeEngine, &request{Fetch: &fetchCall{r.handle, limit, wait}})
+		answer, err := r.core.call(ctx, HomeEngine, &request{Fetch: &fetchCall{r.handle, limit, wait, r.past.After}})
 		if err == nil {
 			if rows := answer.Rows; rows != nil {
-				r.past.After, r.past.Rows = rows.Cols[0].Words[rows.N-1], r.past.Rows+int64(rows.N)
+				r.past.After, r.past.Rows = lastSeq(rows), r.past.Rows+int64(rows.N)
 			}
 			return answer.Rows, nil
 		}
@@ -85,6 +87,8 @@ func (r *remoteSubscription) fetch(ctx context.Context, limit int, wait bool) (*
 		}
 	}
 }
+
+func lastSeq(rows *vec.Chunk) int64 { return rows.Cols[0].Words[rows.N-1] }
 
 func (r *remoteSubscription) resume(ctx context.Context) error {
 	if r.close(); r.past.Stream == 0 {
@@ -141,6 +145,7 @@ func (c *Core) serveSubscribe(ctx context.Context, call *subscribeCall, send fun
 		s.left, s.started = s.left-past.Rows, s.started.Add(-past.Elapsed)
 	}
 	r.Columns, r.Events, r.Notices, r.Count = s.columns, s.events, append(s.notices, c.rejectsNotice(h.reads)...), s.cursor.Last()
+	h.given = r.Count
 	return c.member.hold(ctx, h, r, send)
 }
 
@@ -174,6 +179,9 @@ func (c *Core) serveFetch(ctx context.Context, call *fetchCall) (*reply, error) 
 	}
 	h.using.Lock()
 	defer h.using.Unlock()
+	if call.After != h.given {
+		return nil, ErrMoved // the request has come again, and its first answer was lost
+	}
 	ctx, done := until(ctx, h.ended)
 	defer done()
 	r := &reply{}
@@ -184,6 +192,9 @@ func (c *Core) serveFetch(ctx context.Context, call *fetchCall) (*reply, error) 
 	}
 	if h.ended.Err() != nil {
 		return nil, ErrMoved
+	}
+	if r.Rows != nil {
+		h.given = lastSeq(r.Rows)
 	}
 	return r, err
 }

@@ -98,15 +98,18 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 	if err := ctx.Err(); err != nil {
 		return done, sqlerr.From(err)
 	}
-	if len(home.Shapes)+len(t.labels) > 0 {
-		r, err := c.writeHome(home, t.labels)
+	// What is to run once is done only when every partition has its rows, or another node would
+	// go on without them. Until then each partition knows by the labels whether it has.
+	labels := t.labels
+	if len(home.Shapes) > 0 {
+		r, err := c.writeHome(home, labels)
 		if err != nil || r.Repeated {
 			return done, err
 		}
-		done = Committed{r.Count, r.Notices}
+		done, labels = Committed{r.Count, r.Notices}, nil
 	}
-	if err = c.writeParts(parts, &done, len(home.Shapes) > 0); err == nil && len(after.Shapes) > 0 {
-		_, err = c.writeHome(after, nil)
+	if err = c.writeParts(parts, labels, &done, len(home.Shapes) > 0); err == nil && len(after.Shapes)+len(labels) > 0 {
+		_, err = c.writeHome(after, labels)
 	}
 	return done, err
 }
@@ -116,7 +119,7 @@ func (t *Txn) forward(ctx context.Context) (done Committed, err error) {
 func (t *Txn) startDealing(ctx context.Context, s *catalog.Object) (*dealing, error) {
 	c, frontier := t.core, int64(vec.Dawn)
 	if lone := len(t.events)+len(t.drafts)+len(t.labels) == 1 && t.events[0].rows.N == 1; !lone && s.Timing.Column >= 0 && !s.Policy.RejectLate {
-		r, err := c.call(ctx, 0, &request{Frontier: s.ID})
+		r, err := c.call(ctx, 0, &request{Frontier: s.ID, Labels: t.labels})
 		if err != nil {
 			return nil, err
 		}
@@ -132,11 +135,11 @@ func (t *Txn) startDealing(ctx context.Context, s *catalog.Object) (*dealing, er
 	})
 }
 
-func (c *Core) serveFrontier(stream catalog.ID) (*reply, error) {
+func (c *Core) serveFrontier(stream catalog.ID, labels []string) (*reply, error) {
 	r := &reply{Count: vec.Dawn}
 	return r, c.peek(func() error {
 		s := c.state.Catalog().ByID(stream)
-		if s == nil {
+		if s == nil || c.hasRun(labels) {
 			return nil // the write will say so
 		}
 		_, frontier, err := c.openStream(s)
@@ -199,7 +202,7 @@ func unresolved(err error) error {
 	return sqlerr.New(sqlerr.TransactionResolutionUnknown, "%s", err).WithDetail("The statement may or may not have taken effect.")
 }
 
-func (c *Core) writeParts(d *dealt, done *Committed, partly bool) error {
+func (c *Core) writeParts(d *dealt, labels []string, done *Committed, partly bool) error {
 	receipt, release := c.member.lane()
 	defer release()
 	replies := make([]*reply, len(d.hands))
@@ -213,7 +216,7 @@ func (c *Core) writeParts(d *dealt, done *Committed, partly bool) error {
 			}
 		}
 		if len(w.Events)+len(w.Frontiers) > 0 {
-			replies[i], err = c.call(c.life, i, &request{Receipt: receipt, Write: w})
+			replies[i], err = c.call(c.life, i, &request{Receipt: receipt, Labels: labels, Write: w})
 		}
 		return err
 	})
