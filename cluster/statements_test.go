@@ -112,6 +112,8 @@ func TestAClusterAnswersLikeOneServer(t *testing.T) { newPair(t, true).script("t
 
 func TestEachOperatorRunsInACluster(t *testing.T) { newPair(t, true).script("testdata/operators.sql") }
 
+func TestStagesAgreeWithOneServer(t *testing.T) { newPair(t, true).script("testdata/stages.sql") }
+
 func TestDefinitionsAndRolesHoldOnEveryNode(t *testing.T) {
 	p := newPair(t, false)
 	p.script("testdata/definitions.sql")

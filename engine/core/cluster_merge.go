@@ -120,8 +120,12 @@ func (d *definition) mergeFor(ctx context.Context, objects []*catalog.Object) er
 	return d.awaitMerged(ctx, objects)
 }
 
+func hasRejects(objects []*catalog.Object) bool {
+	return slices.ContainsFunc(objects, func(o *catalog.Object) bool { return o.ID == flow.Rejects.ID })
+}
+
 func (c *Core) rejectsNotice(objects []*catalog.Object) []sqlerr.Notice {
-	if !slices.ContainsFunc(objects, func(o *catalog.Object) bool { return o.ID == flow.Rejects.ID }) {
+	if !hasRejects(objects) {
 		return nil
 	}
 	return []sqlerr.Notice{{
@@ -155,7 +159,8 @@ func (c *Core) startMerging(objects []*catalog.Object) error {
 // awaitMerged returns once some objects show all that partitions had acknowledged at the call.
 func (c *Core) awaitMerged(ctx context.Context, objects []*catalog.Object) error {
 	copies := copiesUnder(c.Catalog(), objects)
-	if !c.is(flow.Home) || len(copies) == 0 {
+	// Any query at home may reject what is on its way to it.
+	if !c.is(flow.Home) || len(copies) == 0 && !hasRejects(objects) {
 		return nil
 	}
 	if _, err := c.mergePass(ctx); err != nil {
@@ -231,6 +236,20 @@ type merging struct {
 	id, origin catalog.ID
 	was        *journal.Copy
 	feeds      []partitions.Feed
+	// opens is as for partitions.Merge.
+	opens bool
+}
+
+// opensAtOnce reports whether an object is a stream that a second stage makes of views alone.
+func opensAtOnce(cat *catalog.Catalog, o *catalog.Object) bool {
+	return o.Kind == catalog.Stream && o.Query != nil && o.Query.Stage > 0 && !readsEvents(cat, o)
+}
+
+// readsEvents reports whether a query reads a stream, be that through plain views.
+func readsEvents(cat *catalog.Catalog, o *catalog.Object) bool {
+	return slices.ContainsFunc(cat.Objects(), func(input *catalog.Object) bool {
+		return o.Needs(input.ID) && (input.Kind == catalog.Stream || input.Kind == catalog.View && readsEvents(cat, input))
+	})
 }
 
 // mergeRound reports whether it merged rows, and whether some copy is short of its goal:
@@ -242,7 +261,7 @@ func (c *Core) mergeRound(ctx context.Context, goals map[catalog.ID]int64) (rows
 	}
 	var news []journal.Merged
 	for _, o := range list {
-		m := partitions.Merge(o.was, o.origin, o.feeds)
+		m := partitions.Merge(o.was, o.origin, o.feeds, o.opens)
 		was, is := o.was.Progress, m.Copy.Progress
 		if m.Object = o.id; !slices.Equal(m.Copy.Next, o.was.Next) || m.Copy.Err != nil ||
 			was.Time != is.Time || was.Closed != is.Closed || was.Struck != is.Struck || !slices.Equal(was.Open, is.Open) {
@@ -279,6 +298,7 @@ func (c *Core) fetchFeeds(ctx context.Context) (list []*merging, err error) {
 				m.id = -o.ID
 			}
 			if m.was, m.origin = c.state.Copy(m.id); m.was != nil && m.was.Err == nil && !lacksCopy(o) {
+				m.opens = len(m.was.Next) == 0 && opensAtOnce(c.state.Catalog(), o)
 				list, width = append(list, m), max(width, len(m.feeds))
 			}
 		}

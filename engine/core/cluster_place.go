@@ -118,10 +118,14 @@ func (d *definition) place(ctx context.Context, o, old *catalog.Object, q *cql.Q
 		return true, err
 	}
 	d.Notices = append(d.Notices, waitNotices(cat, p)...)
-	return true, d.sequence(func(e *journal.Entry) error {
+	err = d.sequence(func(e *journal.Entry) error {
 		e.Cluster = &journal.Cluster{Placed: &journal.Placed{Object: o, Partial: where.Partial, Part: where.Part, Top: where.Top}}
 		return nil
 	})
+	if err == nil && opensAtOnce(cat, o) {
+		_, _ = d.mergePass(ctx) // so that its first step comes before later writes; it exists whatever this gives
+	}
+	return true, err
 }
 
 // Placement returns the line of EXPLAIN that says where a plan would run, in a cluster.

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
+	"github.com/freshet-sql/freshet/internal/aggs"
 	"github.com/freshet-sql/freshet/internal/funcs"
+	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
 )
@@ -81,8 +83,37 @@ func portable(n plan.Node) bool {
 				return true
 			}
 		}
-		return false
+		return slices.ContainsFunc(aggregatesOf(n), heedsSession)
 	})
+}
+
+// heedsSession reports whether an aggregate may read its session's settings, as one
+// that writes a time as JSON does, or one that was written in SQL.
+func heedsSession(f *aggs.Func) bool {
+	return f != nil && f.Ordered && (!aggs.Is(f.Name) || f.Result == types.JSON || f.Result == types.JSONB)
+}
+
+// aggregatesOf returns what a node calls, with nil for a call that is of no aggregate.
+func aggregatesOf(n plan.Node) (list []*aggs.Func) {
+	var calls []plan.AggCall
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		calls = n.Calls
+	case *plan.Running:
+		calls = n.Calls
+	case *plan.Match:
+		for _, term := range n.Measures {
+			calls = append(calls, term.AggCall)
+		}
+	case *plan.Over:
+		for _, c := range n.Calls {
+			list = append(list, c.Agg)
+		}
+	}
+	for _, c := range calls {
+		list = append(list, c.Func)
+	}
+	return list
 }
 
 // Closable reports whether each window that outlasts its stream can tell, in a partition,

@@ -93,9 +93,26 @@ func (w *weaver) weave() *vec.Batch {
 	return out
 }
 
+// open makes the last woven row from before the first event a step of its own, at a
+// time or at that of the next row.
+func (w *weaver) open(time int64) {
+	next := slices.IndexFunc(w.places, func(p place) bool { return p.time != vec.Dawn })
+	if next < 0 {
+		next = len(w.places)
+	} else {
+		time = w.places[next].time
+	}
+	if next > 0 {
+		w.places[next-1] = place{time: time, rank: rankEvent, partition: -1}
+	}
+}
+
 // Merge returns the rows of feeds that no partition can still precede, for a copy whose
 // events have an origin. Events at the least frontier do not wait for others there.
-func Merge(was *journal.Copy, origin catalog.ID, feeds []Feed) (m journal.Merged) {
+//
+// With opens, the rows from before the first event end with a step at the feeds' time. A
+// stream that is made of views has such a first step, in which it shows what they hold.
+func Merge(was *journal.Copy, origin catalog.ID, feeds []Feed, opens bool) (m journal.Merged) {
 	now, ticking := least(feeds)
 	ready := func(p place) bool {
 		return now.Closed || p.time < now.Time || p.time == vec.Dawn || p.time == now.Time && (p.rank == rankEvent || p.rank == rankTick && !ticking)
@@ -108,7 +125,9 @@ func Merge(was *journal.Copy, origin catalog.ID, feeds []Feed) (m journal.Merged
 			m.Dropped = f.Dropped
 		}
 	}
-	m.Rows = w.weave()
+	if m.Rows = w.weave(); opens && !now.Closed {
+		w.open(now.Time)
+	}
 	var last place
 	var lastCause int64
 	for i, p := range w.places {
