@@ -188,6 +188,8 @@ func (b *builder) prepareWindows(d *dataflow, c op.Config, p plan.Node) {
 		switch p.Strategy {
 		case plan.Panes:
 			b.use(windowBeneath(p).ID).Folder = group.NewPanes(p, c, d.merge.Clocked())
+		case plan.Bars:
+			b.use(windowBeneath(p).ID).Folder = group.NewBars(p, c, d.merge.Clocked())
 		case plan.Periods:
 			b.use(windowBeneath(p).ID).Forget = true
 		}
@@ -221,8 +223,19 @@ func (b *builder) timedOperator(d *dataflow, c op.Config, p plan.Node, n *node) 
 		d.windowless = d.windowless || pace.Windowless && n.closes
 		return emit.New(p, pace, c), nil
 	case *plan.Aggregate:
-		if p.Strategy == plan.Periods {
+		switch p.Strategy {
+		case plan.Periods:
 			return &periodic{Aggregate: group.New(p, c), window: b.windows[windowBeneath(p).ID]}, nil
+		case plan.Bars:
+			return folded{}, nil
+		}
+	case *plan.Bounds:
+		if p.OverBars() {
+			return window.NewBarBounds(p, b.windows[p.Window]), nil
+		}
+	case *plan.Over:
+		if n.slide = slideOf(p); n.slide > 0 {
+			d.paced = append(d.paced, n)
 		}
 	}
 	return b.operator(p, c)
@@ -249,6 +262,11 @@ func windowBeneath(n plan.Node) *plan.Window {
 	ws, _ := feet(n)
 	return ws[0]
 }
+
+// folded is an aggregation that its window's Folder has done.
+type folded struct{}
+
+func (folded) Run(in []*vec.Batch, _ op.Round) *vec.Batch { return in[0] }
 
 // periodic is an aggregation that starts afresh with each period of its window.
 type periodic struct {

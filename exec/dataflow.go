@@ -9,6 +9,7 @@ import (
 	"github.com/freshet-sql/freshet/exec/window"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/vec"
+	"github.com/freshet-sql/freshet/windows"
 )
 
 // dataflow is operators that move through time together, round by round.
@@ -17,6 +18,7 @@ type dataflow struct {
 	sources []*source
 	nodes   []*node // each after its inputs
 	timed   []*node
+	paced   []*node // those that have a slide
 	stages  []*Stage // those that feed it
 	// windowless is set if some result in it reads no stream.
 	windowless bool
@@ -38,6 +40,9 @@ type node struct {
 	closes bool
 	// probes is set for a join that has rows only for events of its first input.
 	probes bool
+	// slide is set if the node's Fanout is for each evaluation of windows that slide
+	// by about that much. It then limits a round's time, and not its events.
+	slide int64
 
 	in      []*vec.Batch
 	out     *vec.Batch
@@ -114,6 +119,10 @@ func (d *dataflow) horizonFrom(next int64) int64 {
 	for _, n := range d.timed {
 		horizon = min(horizon, n.op.(op.Timed).Horizon(next))
 	}
+	for _, n := range d.paced {
+		evaluations := max(roundRows/max(n.op.(op.Multiplying).Fanout(), 1), 1)
+		horizon = min(horizon, windows.Later(next, n.slide, int64(evaluations)))
+	}
 	return horizon
 }
 
@@ -121,7 +130,7 @@ func (d *dataflow) horizonFrom(next int64) int64 {
 func (d *dataflow) limit() int {
 	limit := roundRows
 	for _, n := range d.nodes {
-		if m, ok := n.op.(op.Multiplying); ok {
+		if m, ok := n.op.(op.Multiplying); ok && n.slide == 0 {
 			limit /= max(m.Fanout(), 1)
 		}
 	}

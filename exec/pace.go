@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/freshet-sql/freshet/catalog"
@@ -23,6 +24,15 @@ func pacers(n plan.Node) (ws []*plan.Window, scans []*plan.Scan) {
 		}
 	}
 	return ws, scans
+}
+
+// slideOf returns the shortest slide beneath n, or 0 if n may change between evaluations.
+func slideOf(n plan.Node) int64 {
+	ws, scans := pacers(n)
+	if len(ws) == 0 || len(scans) > 0 || slices.ContainsFunc(ws, func(w *plan.Window) bool { return w.Spec.Kind != windows.Slid }) {
+		return 0
+	}
+	return slices.MinFunc(ws, func(a, b *plan.Window) int { return cmp.Compare(a.Spec.Slide, b.Spec.Slide) }).Spec.Slide
 }
 
 // pulsing returns which steps the windows of a result are to report.

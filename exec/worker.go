@@ -110,7 +110,9 @@ func (w *worker) run(t *task, p *part) bool {
 	for _, n := range w.flow.nodes {
 		n.run(r)
 	}
-	p.rows.Reset()
+	if p.rows.Reset(); cap(p.rows.Sign) > roundRows {
+		p.rows = vec.NewBatch(p.rows.Types()) // or in time every part would keep the memory of a burst
+	}
 	p.rows.AppendChanges(w.root.out, 0, w.root.out.N)
 	return p.last
 }

@@ -26,6 +26,9 @@ func add(a, b int64) int64 {
 	}
 }
 
+// Later returns t plus a positive count of lengths, stopping at vec.Never.
+func Later(t, length, count int64) int64 { return add(t, times(length, count)) }
+
 // times returns a * b for a positive b, stopping at vec.Dawn and vec.Never.
 func times(a, b int64) int64 {
 	switch {

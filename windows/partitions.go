@@ -54,6 +54,7 @@ type partitions struct {
 	keys           *state.Keys
 	byKey          []partition
 	slots, vacated []int32
+	ends           []int32
 	// horizon is the time of a row some way along the timeline.
 	horizon int64
 }
@@ -73,7 +74,21 @@ func (p *partitions) take(in Events) (slots, keys []int32) {
 		p.slots = vec.Extended(p.keys.Assign(&vec.Chunk{N: 1}, p.slots), in.Rows.N)
 	}
 	p.byKey = vec.Extended(p.byKey, p.keys.Cap())
+	p.warm()
 	return p.admit(&in.Rows.Chunk, in.Rows.Time), p.slots
+}
+
+// warm fetches the first and last rows that the round's partitions show.
+func (p *partitions) warm() {
+	if !vec.Cold(p.rows) {
+		return
+	}
+	p.ends = vec.Sized(p.ends, 2*len(p.slots))
+	for i, key := range p.slots {
+		shown := &p.byKey[key].shown
+		p.ends[2*i], p.ends[2*i+1] = shown.head, shown.tail
+	}
+	vec.Warm(p.rows, p.ends)
 }
 
 // vacate notes that a partition may be empty. Its key goes only at the end of

@@ -88,7 +88,7 @@ func (s *schedule) Horizon(next int64) int64 {
 	if s.days != nil {
 		slide *= nanosPerDay
 	}
-	return add(next, times(slide, vec.ChunkRows))
+	return Later(next, slide, vec.ChunkRows)
 }
 
 func (s *schedule) Pending() (int64, bool) {

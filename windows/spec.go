@@ -72,3 +72,6 @@ type Spec struct {
 
 // Slides reports whether the window speaks only when it is evaluated.
 func (s Spec) Slides() bool { return s.Kind == Slid || s.Kind == RowsSlid || s.RowSlide > 0 }
+
+// Tumbles reports whether each evaluation holds one pane, and comes in the step that ends it.
+func (s Spec) Tumbles() bool { return s.Kind == Slid && s.Range == s.Slide && !s.ClosedRight }

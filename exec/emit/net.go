@@ -2,6 +2,7 @@ package emit
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/vec"
 )
@@ -38,7 +39,7 @@ func (n *netter) digest(rows *vec.Chunk) {
 
 // net sets lost and gained to what is left of the step's rows from lo up to hi.
 func (n *netter) net(rows *vec.Chunk, signs []int8, lo, hi int) {
-	n.lost, n.gained = n.lost[:0], n.gained[:0]
+	n.lost, n.gained = vec.Sized(n.lost, hi-lo)[:0], vec.Sized(n.gained, hi-lo)[:0]
 	for i := lo; i < hi; i++ {
 		if signs[i] > 0 {
 			n.gained = append(n.gained, int32(i))
@@ -50,9 +51,18 @@ func (n *netter) net(rows *vec.Chunk, signs []int8, lo, hi int) {
 	case len(n.lost) == 0 || len(n.gained) == 0:
 	case hi-lo <= fewRows:
 		n.cancelPairs(rows)
-	default:
+	case !slices.ContainsFunc(rows.Cols, n.separates):
 		n.cancelHashed(rows, signs, lo, hi)
 	}
+}
+
+// separates reports whether the rows that leave all have one value of v, and none
+// that enters has it, as with a window's bounds.
+func (n *netter) separates(v *vec.Vector) bool {
+	word := v.Words[n.lost[0]]
+	return !v.HasHeap() &&
+		!slices.ContainsFunc(n.lost, func(row int32) bool { return v.Words[row] != word }) &&
+		!slices.ContainsFunc(n.gained, func(row int32) bool { return v.Words[row] == word })
 }
 
 // cancelPairs cancels each row that leaves against the first like it to enter.

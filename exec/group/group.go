@@ -163,6 +163,7 @@ func (a *Aggregate) mark(b *vec.Batch, slots []int32) {
 	n := len(slots)
 	a.marks = vec.Sized(a.marks, n)
 	groups, marks, times, steps := a.groups, a.marks[:n], b.Time[:n], b.Step[:n]
+	vec.Warm(groups, slots)
 	touched, found := vec.Sized(a.touched, n), 0
 	before, clock := a.clock, a.clock
 	time, step := times[n-1], ^steps[n-1]

@@ -26,6 +26,8 @@ type Panes struct {
 	// pane is the open one, if there are groups.
 	pane windows.Pane
 
+	// give appends to out a row for each of some groups.
+	give func(slots []int32)
 	out  *vec.Batch
 	part vec.Batch
 	all  []int32
@@ -36,7 +38,7 @@ type Panes struct {
 func NewPanes(n *plan.Aggregate, c op.Config, clocked bool) *Panes {
 	window, _ := n.Input.(*plan.Window)
 	p := &Panes{table: newTable(n, aggs.Never, c.Env), grid: windows.Config{Spec: window.Spec, Clocked: clocked}.Panes()}
-	p.input = newInput(n, p.calls, c)
+	p.input, p.give = newInput(n, p.calls, c), p.givePartials
 	p.out = vec.NewBatch(append(p.keys.Rows().Types(), slices.Repeat([]types.Type{aggs.Partial}, len(p.calls))...))
 	return p
 }
@@ -73,17 +75,21 @@ func (p *Panes) flush() {
 	if p.keys.Len() == 0 {
 		return
 	}
-	keys := p.keys.Rows()
-	for k, v := range keys.Cols {
-		p.out.Cols[k].AppendRange(v, 0, keys.N)
-	}
-	p.all = vec.Sequence(p.all, 0, keys.N)
-	for i, c := range p.calls {
-		c.Partials(p.all, p.out.Cols[len(keys.Cols)+i])
-	}
-	p.out.N += keys.N
+	p.all = vec.Sequence(p.all, 0, p.keys.Len())
+	p.give(p.all)
 	p.out.MarkRest(p.pane.Done, 1)
 	p.reset()
+}
+
+func (p *Panes) givePartials(slots []int32) {
+	keys := p.keys.Rows()
+	for k, v := range keys.Cols {
+		p.out.Cols[k].AppendRows(v, slots)
+	}
+	for i, c := range p.calls {
+		c.Partials(slots, p.out.Cols[len(keys.Cols)+i])
+	}
+	p.out.N += len(slots)
 }
 
 // Due returns the step at which the open pane ends, if it holds rows. A stream

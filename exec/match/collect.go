@@ -37,7 +37,7 @@ func (m *moves) mark(item int32) bool {
 }
 
 func (m *moves) number() {
-	m.from = m.from[:0]
+	m.from = vec.Sized(m.from, len(m.to))[:0]
 	for item, to := range m.to {
 		if to != none {
 			m.to[item], m.from = int32(len(m.from)), append(m.from, int32(item))
@@ -101,7 +101,7 @@ func (o *Operator) collect() {
 
 // collectPaths drops the blocks, runs and memos that no partial match has.
 func (o *Operator) collectPaths() {
-	packed := o.sparePartials[:0]
+	packed := vec.Sized(o.sparePartials, len(o.partials))[:0]
 	for slot := range o.partitions {
 		p := &o.partitions[slot]
 		at := len(packed)

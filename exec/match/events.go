@@ -30,7 +30,7 @@ func (e *events) size() int { return e.rows.Size() + 17*e.rows.N }
 func (e *events) append(rows *vec.Chunk, times []int64, slots []int32) []int32 {
 	base := e.rows.N
 	e.rows.AppendRange(rows, 0, len(slots))
-	e.times, e.slots = append(e.times, times...), append(e.slots, slots...)
+	e.times, e.slots = append(vec.Grown(e.times, len(times)), times...), append(vec.Grown(e.slots, len(slots)), slots...)
 	e.previous, e.given = vec.Extended(e.previous, e.rows.N), vec.Extended(e.given, e.rows.N)
 	return e.previous[base:]
 }

@@ -55,6 +55,7 @@ type Operator struct {
 	collector
 
 	slots     []int32
+	places    []int32
 	partition vec.Chunk
 	rejected  *vec.Batch
 }
@@ -113,6 +114,7 @@ func (o *Operator) Run(in []*vec.Batch, r op.Round) *vec.Batch {
 	b, base := o.prepare.Apply(in[0]), o.events.len()
 	o.admit(b)
 	o.conditions.evaluate(base, b.N)
+	o.partials, o.runs = vec.Grown(o.partials, 4*b.N), vec.Grown(o.runs, 4*b.N)
 	timed := o.node.Within > 0
 	for i, slot := range o.slots {
 		at, event := b.Stamp(i), base+int32(i)
@@ -137,7 +139,26 @@ func (o *Operator) admit(b *vec.Batch) {
 	o.partition = vec.Chunk{Cols: b.Cols[len(o.names):], N: b.N}
 	o.slots = o.keys.Assign(&o.partition, o.slots)
 	o.partitions = vec.Extended(o.partitions, o.keys.Cap())
+	o.warm()
 	o.link(&b.Chunk, b.Time[:b.N], o.slots)
+}
+
+// warm fetches the round's partitions, their first partial matches and those's last runs.
+func (o *Operator) warm() {
+	if !vec.Cold(o.partitions) {
+		return
+	}
+	o.places = vec.Sized(o.places, len(o.slots))
+	for i, slot := range o.slots {
+		o.places[i] = o.partitions[slot].at
+	}
+	vec.Warm(o.partials, o.places)
+	for i, at := range o.places {
+		if o.places[i] = none; int(at) < len(o.partials) {
+			o.places[i] = o.partials[at].path
+		}
+	}
+	vec.Warm(o.runs, o.places)
 }
 
 func (o *Operator) link(rows *vec.Chunk, times []int64, slots []int32) {

@@ -65,7 +65,7 @@ func (b *Bounds) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
 }
 
 func (b *Bounds) move(m windows.Mark) {
-	b.start, b.end = types.IntValue(vec.Micros(m.Start)), types.IntValue(vec.Micros(m.End))
+	b.start, b.end = boundOf(m.Start), boundOf(m.End)
 }
 
 // pass emits some changes with the present bounds.
@@ -85,14 +85,18 @@ func (b *Bounds) add(rows *vec.Chunk, lo, hi int) {
 	for k, v := range rows.Cols {
 		b.out.Cols[k].AppendRange(v, lo, hi)
 	}
-	added := b.out.Cols[b.width:]
-	if b.node.Start.Used() {
-		added[0].AppendCopies(b.start, hi-lo)
-	}
-	if b.node.End.Used() {
-		added[len(added)-1].AppendCopies(b.end, hi-lo)
-	}
+	appendBounds(b.node, b.out.Cols[b.width:], b.start, b.end, hi-lo)
 	b.out.N += hi - lo
+}
+
+// appendBounds adds some rows to the columns that n adds.
+func appendBounds(n *plan.Bounds, added []*vec.Vector, start, end types.Value, rows int) {
+	if n.Start.Used() {
+		added[0].AppendCopies(start, rows)
+	}
+	if n.End.Used() {
+		added[len(added)-1].AppendCopies(end, rows)
+	}
 }
 
 // Size implements op.Stateful.

@@ -100,6 +100,8 @@ func (r *Results) put(v types.Value, err error) {
 // states is one aggregate's state for every slot.
 type states interface {
 	grow(slots int)
+	// warm fetches the state of slots that are about to change.
+	warm(slots []int32)
 	reset()
 	size() (rows, bytes int)
 	// update is given a mark for every row, and no null that it should skip.
@@ -186,6 +188,7 @@ func (a *Accumulator) Update(in Changes, out *Results) {
 	if a.distinct != nil {
 		in = a.distinct.filter(in)
 	}
+	a.states.warm(in.Slots)
 	a.states.update(in, out)
 }
 

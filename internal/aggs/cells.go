@@ -13,6 +13,8 @@ type cells[T any] struct {
 
 func (c *cells[T]) grow(slots int) { c.cell = vec.Extended(c.cell, slots) }
 
+func (c *cells[T]) warm(slots []int32) { vec.Warm(c.cell, slots) }
+
 func (c *cells[T]) reset() { c.cell = c.cell[:0] }
 
 func (c *cells[T]) size() (rows, bytes int) { return 0, len(c.cell) * sizeOf[T]() }

@@ -5,6 +5,7 @@ import (
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // min, max, first and last all pick the row that sorts last in some order. They
@@ -80,6 +81,11 @@ type leader struct {
 func (l *leaders) grow(slots int) {
 	l.cells.grow(slots)
 	l.rows.Extend(slots)
+}
+
+func (l *leaders) warm(slots []int32) {
+	l.cells.warm(slots)
+	vec.Warm(l.rows.Cols[0].Words, slots)
 }
 
 func (l *leaders) reset() {
@@ -164,6 +170,7 @@ type deques struct {
 	cells[deque]
 	picker
 	links pool[link]
+	ends  []int32
 }
 
 type deque struct{ front, back int32 }
@@ -173,6 +180,18 @@ type deque struct{ front, back int32 }
 type link struct {
 	rank, weight int64
 	older, newer int32
+}
+
+func (d *deques) warm(slots []int32) {
+	if !vec.Cold(d.links.item) {
+		return
+	}
+	d.ends = vec.Sized(d.ends, 2*len(slots))
+	for i, slot := range slots {
+		d.ends[2*i], d.ends[2*i+1] = d.cell[slot].front, d.cell[slot].back
+	}
+	vec.Warm(d.links.item, d.ends)
+	vec.Warm(d.rows.Cols[0].Words, d.ends)
 }
 
 func (d *deques) reset() {

@@ -87,6 +87,7 @@ func (k *Keys) slots(keys *vec.Chunk, dst []int32, add bool) []int32 {
 	switch {
 	case len(keys.Cols) != 1:
 		k.hashes = keys.Hash(k.hashes)
+		warm(k.table, k.hashes, dst)
 		for i, h := range k.hashes {
 			dst[i] = k.slot(keys, i, keyEntry{digest: int64(h), form: hashedKey}, add)
 		}
@@ -102,6 +103,7 @@ func (k *Keys) slots(keys *vec.Chunk, dst []int32, add bool) []int32 {
 
 func (k *Keys) wordSlots(keys *vec.Chunk, dst []int32, add bool) {
 	table := k.table
+	warm(table, keys.Cols[0].Words, dst)
 	for i, w := range keys.Cols[0].Words[:len(dst)] {
 		mask := uint64(len(table) - 1)
 		at := vec.HashWord(w) & mask
@@ -115,6 +117,17 @@ func (k *Keys) wordSlots(keys *vec.Chunk, dst []int32, add bool) {
 		dst[i] = k.slot(keys, i, keyEntry{digest: w, form: wordKey}, add)
 		table = k.table
 	}
+}
+
+// warm fetches the places of some digests, and uses room to list them.
+func warm[D int64 | uint64](table []keyEntry, digests []D, room []int32) {
+	if !vec.Cold(table) {
+		return
+	}
+	for i, digest := range digests[:len(room)] {
+		room[i] = int32(vec.HashWord(int64(digest)) & uint64(len(table)-1))
+	}
+	vec.Warm(table, room)
 }
 
 // describe returns the entry that row i of keys would have, less its slot.
@@ -156,7 +169,7 @@ func (k *Keys) slot(keys *vec.Chunk, i int, want keyEntry, add bool) int32 {
 
 func (k *Keys) grow() {
 	old := k.table
-	k.table = make([]keyEntry, 2*len(old))
+	k.table = vec.Zeros[keyEntry](2 * len(old))
 	mask := uint64(len(k.table) - 1)
 	for _, e := range old {
 		if e.form == vacant {

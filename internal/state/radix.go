@@ -26,7 +26,7 @@ type rankedRow struct {
 
 // sortByRank sorts by the first key a byte at a time, and then its ties by the others.
 func (o Order) sortByRank(keys *vec.Chunk, rows []int32) {
-	both := make([]rankedRow, 2*len(rows))
+	both := vec.Zeros[rankedRow](2 * len(rows))
 	from, to := both[:len(rows)], both[len(rows):]
 	var flip, varying uint64
 	if o[0].Descending {

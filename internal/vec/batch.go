@@ -96,8 +96,8 @@ func (b *Batch) Mark(s Stamp, sign int8) {
 
 // MarkRest gives one step and sign to the rows that have none yet.
 func (b *Batch) MarkRest(s Stamp, sign int8) {
-	for len(b.Sign) < b.N {
-		b.Mark(s, sign)
+	if n := b.N - len(b.Sign); n > 0 {
+		b.Time, b.Step, b.Sign = appendCopies(b.Time, s.Time, n), appendCopies(b.Step, s.Step, n), appendCopies(b.Sign, sign, n)
 	}
 }
 
@@ -109,9 +109,9 @@ func (b *Batch) AppendChanges(src *Batch, lo, hi int) {
 
 // AppendMarks adds the steps and signs alone.
 func (b *Batch) AppendMarks(src *Batch, lo, hi int) {
-	b.Time = append(b.Time, src.Time[lo:hi]...)
-	b.Step = append(b.Step, src.Step[lo:hi]...)
-	b.Sign = append(b.Sign, src.Sign[lo:hi]...)
+	b.Time = append(Grown(b.Time, hi-lo), src.Time[lo:hi]...)
+	b.Step = append(Grown(b.Step, hi-lo), src.Step[lo:hi]...)
+	b.Sign = append(Grown(b.Sign, hi-lo), src.Sign[lo:hi]...)
 }
 
 // Select makes b the given rows of src, with their steps and signs. It is good
@@ -144,13 +144,4 @@ func (b *Batch) ViewChanges(src *Batch, lo, hi int) {
 // b must not be reset afterwards.
 func (b *Batch) ShareMarks(src *Batch) {
 	b.N, b.Time, b.Step, b.Sign = src.N, src.Time, src.Step, src.Sign
-}
-
-// Picked returns the given elements of src, in dst's memory if there is room.
-func Picked[T any](dst, src []T, rows []int32) []T {
-	dst = Sized(dst, len(rows))
-	for i, r := range rows {
-		dst[i] = src[r]
-	}
-	return dst
 }

@@ -56,6 +56,13 @@ func (c *Chunk) Extend(n int) {
 	c.N = max(c.N, n)
 }
 
+// Reserve makes room for n more rows.
+func (c *Chunk) Reserve(n int) {
+	for _, v := range c.Cols {
+		v.Words = Grown(v.Words, n)
+	}
+}
+
 // Append adds one row of values.
 func (c *Chunk) Append(row ...types.Value) {
 	for i, v := range c.Cols {

@@ -179,9 +179,8 @@ func (v *Vector) AppendCopies(x types.Value, n int) {
 		}
 		return
 	}
-	for range n {
-		v.AppendWord(x.Word)
-	}
+	v.Words = appendCopies(v.Words, x.Word, n)
+	v.padNulls()
 }
 
 // AppendRow adds value i of src.
@@ -199,7 +198,7 @@ func (v *Vector) AppendRow(src *Vector, i int) {
 // AppendRange adds the values of src from lo up to hi.
 func (v *Vector) AppendRange(src *Vector, lo, hi int) {
 	at := len(v.Words)
-	v.Words = append(v.Words, src.Words[lo:hi]...)
+	v.Words = append(Grown(v.Words, hi-lo), src.Words[lo:hi]...)
 	if len(src.Nulls) > 0 && slices.Contains(src.Nulls[lo:hi], true) {
 		v.Nulls = append(Extended(v.Nulls, at), src.Nulls[lo:hi]...)
 	} else {
@@ -227,7 +226,7 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 
 func (v *Vector) appendWords(src *Vector, rows []int32) {
 	at := len(v.Words)
-	v.Words = slices.Grow(v.Words, len(rows))[:at+len(rows)]
+	v.Words = Grown(v.Words, len(rows))[:at+len(rows)]
 	dst, from := v.Words[at:][:len(rows)], src.Words
 	nullable := len(src.Nulls) > 0
 	for i, r := range rows {
@@ -339,33 +338,4 @@ func (v *Vector) Identical(i int, u *Vector, j int) bool {
 		return bytes.Equal(v.Bytes(i), u.Bytes(j))
 	}
 	return a == b && (a != 0 || v.IsNull(i) == u.IsNull(j))
-}
-
-// Sized returns s with length n and no particular content, in s's memory if
-// there is room.
-func Sized[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		return s[:n]
-	}
-	return make([]T, n, n+n/4)
-}
-
-// Extended returns s with zero values added until it has at least n.
-func Extended[T any](s []T, n int) []T {
-	if n <= len(s) {
-		return s
-	}
-	at := len(s)
-	s = slices.Grow(s, n-at)[:n]
-	clear(s[at:])
-	return s
-}
-
-// Sequence returns the numbers from lo up to hi, in dst's memory if there is room.
-func Sequence(dst []int32, lo, hi int) []int32 {
-	dst = Sized(dst, hi-lo)
-	for i := range dst {
-		dst[i] = int32(lo + i)
-	}
-	return dst
 }

@@ -42,11 +42,16 @@ func kept(n plan.Node, strategy plan.Strategy) string {
 			return ""
 		case strategy == plan.Panes:
 			return "a partial result for each group and pane"
+		case strategy == plan.Bars:
+			return "each group's result, shown and to come"
 		case plan.KeepsKeys(n):
 			return "the last rows of every key ever seen"
 		}
 		return "the window's rows"
 	case *plan.Aggregate:
+		if n.Strategy == plan.Bars {
+			return ""
+		}
 		if plan.KeepsValues(n) {
 			return "a result and the values it is made of, for each group"
 		}
@@ -66,8 +71,12 @@ func kept(n plan.Node, strategy plan.Strategy) string {
 			return "a result for each partition"
 		}
 		return "a result and the latest events of each partition"
-	case *plan.Over, *plan.Bounds:
+	case *plan.Over:
 		return "its input's rows"
+	case *plan.Bounds:
+		if !n.OverBars() {
+			return "its input's rows"
+		}
 	case *plan.ToStream:
 		switch {
 		case n.Emit == plan.Rstream:

@@ -27,7 +27,31 @@ const (
 	// Periods reads a Calendar or CalendarOn Window through nothing but filters
 	// and projections. It starts afresh with each period, so no row is kept.
 	Periods
+	// Bars reads a Slid Window that tumbles, directly. The window then holds each
+	// group's finished row, and all of those leave when it moves, even unchanged ones.
+	Bars
 )
+
+// AggregateBeneath returns the aggregation that n only filters, if that reads the
+// window of n directly.
+func (n *Bounds) AggregateBeneath() (*Aggregate, *Window) {
+	input := n.Input
+	for f, ok := input.(*Filter); ok; f, ok = input.(*Filter) {
+		input = f.Input
+	}
+	if a, ok := input.(*Aggregate); ok {
+		if w, ok := a.Input.(*Window); ok && w.ID == n.Window {
+			return a, w
+		}
+	}
+	return nil, nil
+}
+
+// OverBars reports whether every row of n's input leaves whenever its window moves.
+func (n *Bounds) OverBars() bool {
+	a, _ := n.AggregateBeneath()
+	return a != nil && a.Strategy == Bars
+}
 
 // Aggregate gives a row for each group: its Keys, then its Calls. DISTINCT is
 // an Aggregate without calls.

@@ -60,6 +60,12 @@ func chooseStrategies(p *plan.Plan, n plan.Node, live bool) {
 	for _, input := range plan.InputsOf(n) {
 		chooseStrategies(p, input, live)
 	}
+	// New bounds replace every row anyway, so none need be compared with its last.
+	if b, ok := n.(*plan.Bounds); ok && live {
+		if a, w := b.AggregateBeneath(); a != nil && !a.Always && w.Spec.Tumbles() {
+			a.Strategy = plan.Bars
+		}
+	}
 }
 
 func inEventOrder(n plan.Node) bool {
