@@ -1,6 +1,8 @@
 package match
 
 import (
+	"slices"
+
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/vec"
@@ -27,22 +29,21 @@ type moves struct {
 
 func (m *moves) reset(items int) { m.to = repeated(m.to, none, items) }
 
-// mark keeps an item, and reports whether that is news.
-func (m *moves) mark(item int32) bool {
-	if item == none || m.to[item] != none {
-		return false
+// mark keeps an item.
+func (m *moves) mark(item int32) {
+	if item != none {
+		m.to[item] = 0
 	}
-	m.to[item] = 0
-	return true
 }
 
 func (m *moves) number() {
-	m.from = vec.Sized(m.from, len(m.to))[:0]
+	from, kept := vec.Sized(m.from, len(m.to)), int32(0)
 	for item, to := range m.to {
-		if to != none {
-			m.to[item], m.from = int32(len(m.from)), append(m.from, int32(item))
-		}
+		// to is 0 or none, which is all ones; a branch on it would often be mispredicted.
+		m.to[item], from[kept] = kept|to, int32(item)
+		kept += 1 + to
 	}
+	m.from = from[:kept]
 }
 
 func (m *moves) moved(item int32) int32 {
@@ -102,17 +103,26 @@ func (o *Operator) collect() {
 // collectPaths drops the blocks, runs and memos that no partial match has.
 func (o *Operator) collectPaths() {
 	packed := vec.Sized(o.sparePartials, len(o.partials))[:0]
-	for slot := range o.partitions {
-		p := &o.partitions[slot]
-		at := len(packed)
-		packed, p.at = append(packed, o.block(p)...), int32(at)
+	for some := range slices.Chunk(o.partitions, vec.ChunkRows) {
+		o.places = o.places[:0]
+		for i := range some {
+			o.places = some[i].appendEnds(o.places)
+		}
+		vec.Warm(o.partials, o.places)
+		for i := range some {
+			at := len(packed)
+			packed, some[i].at = append(packed, o.block(&some[i])...), int32(at)
+		}
 	}
 	o.partials, o.sparePartials = packed, o.partials
 	m := &o.moves
 	m.reset(len(o.runs))
 	for _, p := range o.partials {
-		for path := p.path; m.mark(path); {
-			path = o.runs[path].before
+		m.mark(p.path)
+	}
+	for path, r := range slices.Backward(o.runs) { // a run comes after the one before it
+		if m.to[path] != none {
+			m.mark(r.before)
 		}
 	}
 	m.number()
@@ -150,15 +160,23 @@ func (o *Operator) collectMemos() {
 func (o *Operator) collectEvents() {
 	m, e, remembers := &o.moves, &o.events, o.node.Remembers()
 	m.reset(e.rows.N)
+	firsts := repeated(o.places, e.len(), len(o.partitions))
 	for slot := range o.partitions {
 		switch p := &o.partitions[slot]; {
-		case p.len > 0 || p.used && remembers:
-			o.markEvents(p)
+		case p.len > 0:
+			firsts[slot] = o.partials[p.at].first
+			o.markEarlier(firsts[slot], o.node.Before+1)
+		case p.used && remembers:
+			o.markEarlier(p.last, o.node.Before)
 		case p.used:
 			o.keys.Free(int32(slot))
 			*p = partition{}
 		}
 	}
+	for event, slot := range e.slots {
+		m.to[event] &= (int32(event) - firsts[slot]) >> 31 // marks it unless it is earlier
+	}
+	o.places = firsts
 	m.number()
 	e.rows, o.spareEvents = compactedRows(e.rows, o.spareEvents, m)
 	e.times, e.slots, e.previous, e.given = compacted(e.times, m), compacted(e.slots, m), compacted(e.previous, m), compacted(e.given, m)
@@ -184,13 +202,12 @@ func (o *Operator) collectEvents() {
 	o.oldest, o.eventsKept = 0, e.size()
 }
 
-func (o *Operator) markEvents(p *partition) {
-	event := p.last
-	for ; p.len > 0 && event >= o.partials[p.at].first; event = o.events.previous[event] {
-		o.moves.mark(event)
-	}
-	for i := 0; i < o.node.Before && event != none; i, event = i+1, o.events.previous[event] {
-		o.moves.mark(event)
+// markEarlier keeps so many events of a partition, from one backwards.
+func (o *Operator) markEarlier(event int32, n int) {
+	for ; n > 0 && event != none; n-- {
+		if o.moves.mark(event); n > 1 {
+			event = o.events.previous[event]
+		}
 	}
 }
 

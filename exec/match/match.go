@@ -143,23 +143,28 @@ func (o *Operator) admit(b *vec.Batch) {
 	o.link(&b.Chunk, b.Time[:b.N], o.slots)
 }
 
-// warm fetches the round's partitions, their first partial matches and those's last runs.
+// warm fetches the partial matches of the round's partitions, and the ends of their paths.
 func (o *Operator) warm() {
 	if !vec.Cold(o.partitions) {
 		return
 	}
-	o.places = vec.Sized(o.places, len(o.slots))
-	for i, slot := range o.slots {
-		o.places[i] = o.partitions[slot].at
+	vec.Warm(o.partitions, o.slots)
+	o.places = o.places[:0]
+	for _, slot := range o.slots {
+		o.places = o.partitions[slot].appendEnds(o.places)
 	}
 	vec.Warm(o.partials, o.places)
-	for i, at := range o.places {
-		if o.places[i] = none; int(at) < len(o.partials) {
-			o.places[i] = o.partials[at].path
+	o.places = o.places[:0]
+	for _, slot := range o.slots {
+		for _, m := range o.block(&o.partitions[slot]) {
+			o.places = append(o.places, m.path)
 		}
 	}
 	vec.Warm(o.runs, o.places)
 }
+
+// appendEnds appends where the block of p begins and ends.
+func (p *partition) appendEnds(places []int32) []int32 { return append(places, p.at, p.at+p.len-1) }
 
 func (o *Operator) link(rows *vec.Chunk, times []int64, slots []int32) {
 	base := o.events.len()
