@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/types/numeric"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
@@ -36,7 +37,7 @@ func (o Order) Sort(keys *vec.Chunk, rows []int32) {
 	case slices.IsSortedFunc(rows, byKeys):
 	case len(rows) == 2:
 		rows[0], rows[1] = rows[1], rows[0]
-	case len(rows) >= manyRows && ranked(keys.Cols[0]):
+	case len(rows) >= manyRows && ranked(keys.Cols[0], rows):
 		o.sortByRank(keys, rows)
 	case slices.IsSorted(rows):
 		// The row numbers can break ties, and an unstable sort is the quicker.
@@ -68,6 +69,8 @@ func compare(a *vec.Vector, i int, b *vec.Vector, j int) int {
 	switch {
 	case !t.IsBytes() && !t.IsFloat():
 		return cmp.Compare(x, y)
+	case isNumeric(t) && numeric.Alike(x, y):
+		return cmp.Compare(numeric.Rank(x), numeric.Rank(y))
 	case t.Array || t.Kind != types.KindText && t.Kind != types.KindVarchar:
 		return types.Compare(t, a.Value(i), b.Value(j))
 	case x >= 0 && y >= 0:

@@ -2,22 +2,29 @@ package state
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/freshet-sql/freshet/internal/types"
+	"github.com/freshet-sql/freshet/internal/types/numeric"
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // manyRows is the number from which a radix sort beats comparing.
 const manyRows = 128
 
-// ranked reports whether each value of v has a number that sorts as it does.
-func ranked(v *vec.Vector) bool {
+// ranked reports whether some values of v each have a number that sorts as they do.
+func ranked(v *vec.Vector, rows []int32) bool {
 	t := v.Type
 	if len(v.Nulls) > 0 || t.IsFloat() {
 		return false
 	}
+	if isNumeric(t) {
+		return !slices.ContainsFunc(rows, func(row int32) bool { return !numeric.Alike(v.Words[row], v.Words[rows[0]]) })
+	}
 	return !t.IsBytes() || !t.Array && !v.HasHeap() && (t.Kind == types.KindText || t.Kind == types.KindVarchar)
 }
+
+func isNumeric(t types.Type) bool { return t.Kind == types.KindNumeric && !t.Array }
 
 type rankedRow struct {
 	rank uint64
@@ -32,10 +39,12 @@ func (o Order) sortByRank(keys *vec.Chunk, rows []int32) {
 	if o[0].Descending {
 		flip = ^flip
 	}
-	words, text := keys.Cols[0].Words, keys.Cols[0].Type.IsBytes()
+	words, text, decimal := keys.Cols[0].Words, keys.Cols[0].Type.IsBytes(), isNumeric(keys.Cols[0].Type)
 	for i, row := range rows {
 		rank := uint64(words[row]) ^ 1<<63
-		if text {
+		if decimal {
+			rank = uint64(numeric.Rank(words[row])) ^ 1<<63
+		} else if text {
 			rank = bits.ReverseBytes64(uint64(words[row]))
 		}
 		from[i] = rankedRow{rank ^ flip, row}

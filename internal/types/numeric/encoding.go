@@ -29,6 +29,12 @@ func FromWord(word int64) (coef int64, scale int, ok bool) {
 	return word << 16 >> 16, int(word >> 48 & 0xff), word>>56 == smallSize
 }
 
+// Alike reports whether two words each hold a value, and with the same scale.
+func Alike(a, b int64) bool { return a>>56 == smallSize && a>>48 == b>>48 }
+
+// Rank orders the values of words that are Alike.
+func Rank(word int64) int64 { return word << 16 >> 16 }
+
 // Word returns the vector word that holds d, if one can.
 func (d Decimal) Word() (word int64, ok bool) {
 	if d.form != finite || d.huge != nil || d.mag.hi != 0 || d.mag.lo > 1<<47 {
