@@ -1,25 +1,36 @@
 package script
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 
 	"github.com/freshet-sql/freshet/cql"
 )
 
-// done reports whether an earlier run has made a statement take effect. It is known
+// once runs a statement unless another run has made it take effect. It is known
 // by its text, layout and comments aside, and by how many like it come before it.
-func (r *Runner) done(stmt cql.Statement) (bool, error) {
-	if !r.options.Once || !lasting(stmt) {
-		return false, nil
+func (r *Runner) once(ctx context.Context, parsed cql.Parsed) error {
+	if !r.options.Once || !lasting(parsed.Statement) {
+		return r.statement(ctx, parsed)
 	}
 	if r.met == nil {
 		r.met = map[[sha256.Size]byte]int{}
 	}
-	hash := sha256.Sum256([]byte(cql.Format(stmt)))
+	hash := sha256.Sum256([]byte(cql.Format(parsed.Statement)))
 	r.met[hash]++
-	first, err := r.session.Once(fmt.Sprintf("%x/%d", hash[:16], r.met[hash]))
-	return !first, err
+	label := fmt.Sprintf("%x/%d", hash[:16], r.met[hash])
+	if first, err := r.session.Once(label); !first || err != nil {
+		return err
+	}
+	failure := r.statement(ctx, parsed)
+	if failure != nil && r.session.Status() == 'I' && r.core.CatchUp(ctx) == nil {
+		// Another node of a cluster may have run it meanwhile, and so made it fail here.
+		if first, err := r.session.Once(label); !first && err == nil {
+			return nil
+		}
+	}
+	return failure
 }
 
 // lasting reports whether a statement may change more than its session.

@@ -80,7 +80,7 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 		}
 		r.start = parsed.Start
 		r.screen.working(parsed.Start)
-		if err := r.statement(ctx, parsed); err != nil {
+		if err := r.once(ctx, parsed); err != nil {
 			return r.source.locate(err, r.start)
 		}
 	}
@@ -91,9 +91,6 @@ func (r *Runner) Run(ctx context.Context) (err error) {
 }
 
 func (r *Runner) statement(ctx context.Context, parsed cql.Parsed) error {
-	if done, err := r.done(parsed.Statement); done || err != nil {
-		return err
-	}
 	switch stmt := parsed.Statement.(type) {
 	case *cql.Subscribe:
 		return r.subscribe(ctx, stmt, nil)
