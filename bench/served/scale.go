@@ -54,21 +54,26 @@ func sharedWindows() {
 	}
 }
 
-func bestOfThree(command func() *exec.Cmd) float64 {
-	best := time.Hour
-	for range 3 {
-		began := time.Now()
-		rig.Check(command().Run())
-		best = min(best, time.Since(began))
+// race returns the best seconds of two commands, which take turns so that a slow
+// spell of the machine falls on both.
+func race(commands func() [2]*exec.Cmd) (first, second float64) {
+	best := [2]time.Duration{time.Hour, time.Hour}
+	for range 5 {
+		for i, command := range commands() {
+			began := time.Now()
+			rig.Check(command.Run())
+			best[i] = min(best[i], time.Since(began))
+		}
 	}
-	return best.Seconds()
+	return best[0].Seconds(), best[1].Seconds()
 }
 
 func cores() {
 	header("freshet run", "Seconds, 1 core", "2 cores", "Ratio")
 	for _, workload := range strings.Fields(*workloads) {
-		one := bestOfThree(func() *exec.Cmd { return overFiles(*data, workload, "taskset", "-c", "0") })
-		two := bestOfThree(func() *exec.Cmd { return overFiles(*data, workload, "taskset", "-c", "0,1") })
+		one, two := race(func() [2]*exec.Cmd {
+			return [2]*exec.Cmd{overFiles(*data, workload, "taskset", "-c", "0"), overFiles(*data, workload, "taskset", "-c", "0,1")}
+		})
 		fmt.Printf("| %s | %.2f | %.2f | %s |\n", workload, one, two, ratio(one, two))
 	}
 }
@@ -77,9 +82,8 @@ func keys() {
 	few, many := keyedData(1000), keyedData(1_000_000)
 	header("freshet run", "ns an event, 1,000 keys", "1,000,000 keys", "Ratio")
 	for _, workload := range []string{"daily", "lastn", "tumble", "range", "pattern"} {
-		a := bestOfThree(func() *exec.Cmd { return overFiles(few, workload) }) * 1e9 / float64(*rows)
-		b := bestOfThree(func() *exec.Cmd { return overFiles(many, workload) }) * 1e9 / float64(*rows)
-		fmt.Printf("| %s | %.0f | %.0f | %s |\n", workload, a, b, ratio(b, a))
+		a, b := race(func() [2]*exec.Cmd { return [2]*exec.Cmd{overFiles(few, workload), overFiles(many, workload)} })
+		fmt.Printf("| %s | %.0f | %.0f | %s |\n", workload, a*1e9/float64(*rows), b*1e9/float64(*rows), ratio(b, a))
 	}
 }
 
