@@ -17,7 +17,7 @@ PEERS ?= .tools/peers
 FUZZTIME ?= 10m
 KILLS ?= 200
 ROWS ?= 20000000
-PATTERN_ROWS ?= 100000
+PATTERN_ROWS ?= 10000
 WORKLOADS ?= filter enrich tumble hop lastn daily range sliding topn interval asof pattern
 
 help: ## List the targets

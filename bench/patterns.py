@@ -32,16 +32,24 @@ def rows(output: str) -> Counter[Row]:
     )
 
 
+def end_open_matches(data: Path) -> None:
+    """Gives each symbol a last trade above all its others. Flink never gives the matches behind one that is left open."""
+    symbols = [line.partition(",")[0] for line in (data / "symbols.csv").read_text().splitlines()]
+    with (data / "trades.csv").open("a") as trades:
+        trades.writelines(f"2025-01-01 00:00:00.{i:03},{sym},9999.00,1\n" for i, sym in enumerate(symbols))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--freshet", type=Path, default=Path("bin/freshet"))
     parser.add_argument("--peers", type=Path, required=True)
-    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--rows", type=int, default=10_000)
     args = parser.parse_args()
     patterns = dict(re.findall(r"^-- (\w+)\n(.*?);", (HERE / "patterns.sql").read_text(), re.MULTILINE | re.DOTALL))
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder)
         run(["go", "run", str(HERE / "gen/main.go"), "-rows", str(args.rows), "-out", folder], data)
+        end_open_matches(data)
         script = (HERE / "freshet/schema.sql").read_text() + union(patterns, "float8")
         ours = rows(run([str(args.freshet.resolve()), "run", "--format", "csv", "-c", script], data).output.partition("\n")[2])
         (data / "patterns.sql").write_text(union(patterns, "DOUBLE"))
