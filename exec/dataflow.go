@@ -18,7 +18,7 @@ type dataflow struct {
 	sources []*source
 	nodes   []*node // each after its inputs
 	timed   []*node
-	paced   []*node // those that have a slide
+	paced   []*node  // those that have a slide
 	stages  []*Stage // those that feed it
 	// windowless is set if some result in it reads no stream.
 	windowless bool
