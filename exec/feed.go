@@ -12,11 +12,12 @@ import (
 // Progress says what may still come from a stream or a materialized view.
 type Progress = merge.Progress
 
-// The causes that are no event's, and the limit on those that are.
+// The causes that are no event's, and the limits on those that are.
 const (
-	Tick       = merge.Tick
-	Evaluation = merge.Evaluation
-	MaxOrigin  = merge.MaxOrigin
+	Tick         = merge.Tick
+	Evaluation   = merge.Evaluation
+	FirstArrival = merge.FirstArrival
+	MaxOrigin    = merge.MaxOrigin
 )
 
 // Cause returns what stands in Batch.Step for a base stream's event while it is

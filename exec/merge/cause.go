@@ -16,6 +16,11 @@ const (
 	Tick int64 = 0
 	// Evaluation is the cause of what happens after an instant's last event.
 	Evaluation int64 = math.MaxInt64
+	// opening is the cause of what a query on arrival time says as it is created. That
+	// follows the instant's ticks, and counts as before its events.
+	opening int64 = 1
+	// FirstArrival is where the count of arrival-time events and table changes begins.
+	FirstArrival = opening + 1
 
 	seqBits = 42
 )

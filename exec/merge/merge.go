@@ -35,6 +35,7 @@ type Merge struct {
 	// midTick is set between an instant's expiries and its evaluations, if it has
 	// no event. They are one tick, so no round ends there.
 	midTick bool
+	nudged  bool // the last round was Nudge's
 }
 
 // firstChange is the step of an instant's first table change, if that comes
@@ -83,14 +84,19 @@ func (m *Merge) NextTime() int64 {
 	return k.time
 }
 
-// Queued returns the time of the earliest row that waits, if any does.
+// Queued returns the time of the earliest row or close that waits, if any does.
 func (m *Merge) Queued() (time int64, ok bool) {
+	time = vec.Never
 	for _, in := range m.inputs {
-		if in.Timed() && in.queue.Len() > 0 && (!ok || in.queue.Stamp(0).Time < time) {
-			time, ok = in.queue.Stamp(0).Time, true
+		switch {
+		case !in.Timed():
+		case in.queue.Len() > 0:
+			time = min(time, in.queue.Stamp(0).Time)
+		case in.progress.Closed && !in.ended:
+			time = min(time, max(in.progress.Time, m.now))
 		}
 	}
-	return time, ok
+	return time, time != vec.Never
 }
 
 // Take makes the next round: the steps that are ready, up to the time horizon
@@ -142,11 +148,12 @@ func (m *Merge) Jump(time int64) {
 // Nudge makes a round of one step without rows, at the query's time.
 func (m *Merge) Nudge() {
 	m.open()
-	m.through = m.stamp(m.changeKey(m.now, Tick))
+	m.through, m.nudged = m.stamp(m.changeKey(m.now, Tick)), true
 	m.close()
 }
 
 func (m *Merge) open() {
+	m.nudged = false
 	for _, in := range m.inputs {
 		in.open()
 	}
@@ -338,8 +345,12 @@ func (m *Merge) Causes(b *vec.Batch, dst []int64) []int64 {
 				break
 			}
 		}
-		if cause == Tick && s.Step == vec.LastStep {
+		switch {
+		case cause != Tick:
+		case s.Step == vec.LastStep:
 			cause = Evaluation
+		case m.nudged && m.clocked:
+			cause = opening
 		}
 		dst[i] = cause
 	}

@@ -123,7 +123,7 @@ type reader struct {
 
 // New returns the state before the first entry.
 func New(c Config) *State {
-	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: 1, done: map[string]bool{}}
+	s := &State{config: c, nodes: map[catalog.ID]*node{}, stepwise: map[catalog.ID]bool{}, clock: vec.Dawn, arrival: exec.FirstArrival, done: map[string]bool{}}
 	s.catalog, s.rejected = new(catalog.Catalog).With(c.System...), map[catalog.ID]int64{}
 	s.sources = map[catalog.ID]*Source{}
 	s.scale.weights = map[*Query]int64{}
