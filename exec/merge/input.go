@@ -141,6 +141,23 @@ func (in *Input) head() (key, bool) {
 	return least, false
 }
 
+// appendOpen appends what Progress.Open would say of the instant of the first row that
+// waits. An input gives an instant's events origin by origin, and then its evaluation.
+func (in *Input) appendOpen(open []int64) []int64 {
+	head, origins := in.queue.Stamp(0).Step, in.origins
+	if head == Evaluation {
+		return open
+	}
+	// Ticks and table changes have the origin of arrivals, but not their place.
+	if at := slices.Index(origins, originOf(head)); at >= 0 && origins[at] != catalog.Arrival {
+		open, origins = append(open, head), origins[at+1:]
+	}
+	for _, origin := range origins {
+		open = append(open, Cause(origin, 1))
+	}
+	return open
+}
+
 // take gives a stamp to the rows at the head, if they belong to step k.
 func (in *Input) take(k key, s vec.Stamp) int {
 	from := len(in.steps)

@@ -385,9 +385,7 @@ func (m *Merge) Progress(open []int64) Progress {
 				p.Open = append(p.Open, in.progress.Open...)
 			}
 		case in.queue.Stamp(0).Time == m.now:
-			for _, origin := range in.origins {
-				p.Open = append(p.Open, Cause(origin, 1))
-			}
+			p.Open = in.appendOpen(p.Open)
 		}
 	}
 	slices.Sort(p.Open)
