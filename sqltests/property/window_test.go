@@ -92,6 +92,10 @@ func (w *window) step(r *run, events []*row) sight {
 		} else if s.expired < r.step.time {
 			s.expired = r.step.time - 1
 		}
+		// A session ends with the first event at its end, even one made of a table's change.
+		if w.session && len(s.events) > 0 && lastN(s.events, 1)[0].time == r.step.time {
+			s.expired = r.step.time
+		}
 	}
 	if len(s.events) > 0 {
 		if s.contents = w.holds(s); w.bounds != nil {
