@@ -20,6 +20,8 @@ type said struct {
 	result, events []*row
 	// owes is set if it must speak at the end of the instant.
 	owes bool
+	// ended is set once its streams have closed and it has no more to say of them.
+	ended bool
 }
 
 // query returns the text of the form's query.
@@ -99,7 +101,7 @@ func (f *form) speaks(r *run, s *said) bool {
 	switch {
 	case r.step.time == dawn:
 		return f.word == "" && (!slides || r.step.seq == 0)
-	case f.word != "" && r.ended:
+	case f.word != "" && s.ended:
 		return false
 	case slides:
 		now = some(func(w *window) bool { return r.windows[w].evaluated })
@@ -147,21 +149,20 @@ func (f *form) emitted(before, result []*row) []*row {
 }
 
 // settle reports whether the result has more to say now that its streams have
-// closed. If not, time stops for its windows.
+// closed. If not, it ends. Its windows go on, since another form may share them
+// through a view.
 func (f *form) settle(r *run) (busy bool) {
 	for _, inner := range f.body.inner {
 		busy = inner.settle(r) || busy
 	}
-	windows := union(f.body.windows, f.body.buried)
-	for _, w := range windows {
+	for _, w := range union(f.body.windows, f.body.buried) {
 		s := r.windows[w]
-		busy = busy || !s.stopped && w.pending != nil && w.pending(s)
-	}
-	for _, w := range windows {
-		s := r.windows[w]
-		s.stopped = s.stopped || !busy
+		busy = busy || w.pending != nil && w.pending(s)
 		s.flowing = slices.ContainsFunc(w.speakers, func(inner *form) bool { return inner.settle(r) })
 		r.windows[w] = s
 	}
-	return busy
+	s := r.forms[f]
+	s.ended = s.ended || !busy
+	r.forms[f] = s
+	return !s.ended
 }

@@ -41,8 +41,8 @@ type sight struct {
 	// evaluations, have run.
 	expired, finished int64
 	// Once the streams have closed, flowing is set while a form beneath the window
-	// has more to say, and stopped when the window's own result has not.
-	flowing, stopped bool
+	// has more to say.
+	flowing bool
 
 	contents    []*row
 	edges       []value
@@ -85,7 +85,7 @@ func (w *window) step(r *run, events []*row) sight {
 		s.sources = slices.Concat(s.sources, fresh)
 		s.events = slices.Concat(s.events, each(fresh, func(x *row) *row { return x.with(append(slices.Clip(x.values), microsOf(x.time))) }))
 	}
-	if r.step.time != dawn && (!r.draining || w.pending != nil && !s.stopped || s.flowing || s.fed) {
+	if r.step.time != dawn && (!r.draining || w.pending != nil || s.flowing || s.fed) {
 		s.expired, s.finished = r.expired, max(s.finished, r.step.time-1)
 		if r.step.phase == evaluationPhase {
 			s.finished = r.step.time
