@@ -22,10 +22,7 @@ import (
 // The checkpoint counts once the log names it. An owner removes only objects that it has
 // made, or has listed while it was the owner, and that its own checkpoint does not need.
 
-const (
-	checkpointFile = "checkpoint"
-	objectNames    = "$O." + fileBucket + ".M."
-)
+const checkpointFile = "checkpoint"
 
 // checkpointMessage is the body of one.
 type checkpointMessage struct {
@@ -50,7 +47,7 @@ func openStore(l *streamLog) (*objectStore, error) {
 	var encoded []string
 	var named checkpointMessage
 	err := retry(l.leaving, func(ctx context.Context) (err error) {
-		if encoded, err = l.node.subjects(ctx, "OBJ_"+fileBucket, objectNames); err != nil {
+		if encoded, err = l.node.subjects(ctx, objectStream, objectNames); err != nil {
 			return err
 		}
 		m, err := l.stream.GetLastMsgForSubject(ctx, l.subject+checkpointKind)
@@ -88,8 +85,7 @@ func (s *objectStore) Put(name string, data []byte) error {
 		s.mu.Lock()
 		s.objects[name] = slices.Insert(s.objects[name], 0, object)
 		s.mu.Unlock()
-		_, err := s.log.node.files.PutBytes(ctx, object, data)
-		return err
+		return s.log.node.putObject(ctx, object, data)
 	})
 	if err != nil || name != checkpointFile {
 		return err
@@ -125,8 +121,8 @@ func (s *objectStore) Get(name string) (data []byte, err error) {
 	err = retryFor(ctx, 2*attempt, func(ctx context.Context) (err error) {
 		data, err = s.log.node.files.GetBytes(ctx, objects[tries%len(objects)])
 		// A server that is behind says so too, but not for long.
-		if tries++; errors.Is(err, jetstream.ErrObjectNotFound) && tries > int(patience/pause) {
-			return final{sqlerr.New(sqlerr.IOError, "bucket %s has lost %s%s", fileBucket, s.prefix, name)}
+		if tries++; tries > int(patience/pause) && (errors.Is(err, jetstream.ErrObjectNotFound) || errors.Is(err, jetstream.ErrDigestMismatch)) {
+			return final{sqlerr.New(sqlerr.IOError, "bucket %s has lost %s%s: %v", fileBucket, s.prefix, name, err)}
 		}
 		return err
 	})
@@ -155,16 +151,10 @@ func (s *objectStore) Remove(name string) error {
 }
 
 func (s *objectStore) remove(objects []string) (err error) {
-	n := s.log.node
 	for _, object := range objects {
 		ctx, cancel := context.WithTimeout(s.log.life, attempt)
-		failure := n.files.Delete(ctx, object)
-		if failure == nil {
-			failure = n.purge(ctx, "OBJ_"+fileBucket, objectNames+base64.URLEncoding.EncodeToString([]byte(object)))
-		}
-		if cancel(); !errors.Is(failure, jetstream.ErrObjectNotFound) {
-			err = errors.Join(err, failure)
-		}
+		err = errors.Join(err, s.log.node.removeObject(ctx, object))
+		cancel()
 	}
 	return err
 }
