@@ -86,11 +86,7 @@ func startChaos(t *testing.T) *chaos {
 			t.Fatal(err)
 		}
 		s := natsserver.Start(t, "--config", path)
-		t.Cleanup(func() {
-			if t.Failed() {
-				t.Logf("NATS %s:\n%s", s.Addr(), s.Log())
-			}
-		})
+		logOnFailure(t, "NATS", s.Server)
 		c.nats, urls = append(c.nats, s.Server), append(urls, s.URL)
 	}
 	for range 3 {

@@ -72,12 +72,16 @@ func startNode(t *testing.T, url string, manual bool) *testserver.Server {
 		return cmd
 	})
 	s.URL = "postgres://freshet@" + s.Addr() + "/freshet?sslmode=disable"
+	logOnFailure(t, "node", s)
+	return s
+}
+
+func logOnFailure(t *testing.T, kind string, s *testserver.Server) {
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("node %s:\n%s", s.Addr(), s.Log())
+			t.Logf("%s %s:\n%s", kind, s.Addr(), s.Log())
 		}
 	})
-	return s
 }
 
 // startSingle returns the URL of one server to compare with.
