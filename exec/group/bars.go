@@ -30,7 +30,7 @@ func (b *bars) give(all []int32) {
 	b.step.Mark(b.panes.pane.Done, 1)
 	b.out.Reserve(len(all))
 	for slots := range slices.Chunk(all, vec.ChunkRows) {
-		b.begin()
+		b.begin(t)
 		b.compute(t, slots)
 		b.verdicts, b.present = vec.Sized(b.verdicts, len(slots)), vec.Sized(b.present, len(slots))
 		for i, slot := range slots {

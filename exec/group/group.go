@@ -19,8 +19,8 @@ import (
 // the old row leaves and the new one enters, where the group's last input row
 // stood. A group has no row while one of its aggregates fails.
 //
-// State: for each group that has rows, its key, its output row and what its
-// aggregates keep. Cost: a hash lookup a row, and that of the aggregates.
+// State: for each group that has rows, its key, what its aggregates keep, and those
+// of their results that are slow to compute. Cost: a hash lookup a row, and that of the aggregates.
 type Aggregate struct {
 	table
 	output
@@ -128,11 +128,12 @@ func (a *Aggregate) run(b *vec.Batch, since vec.Stamp, afresh bool) {
 	if b.N == 0 {
 		return
 	}
-	slots := a.assign(a.keysOf(b))
+	keys := a.keysOf(b)
+	slots := a.assign(keys)
 	a.grow()
 	a.mark(b, slots)
 	a.count(b.Sign, slots)
-	a.begin()
+	a.begin(&a.table)
 	for i, c := range a.calls {
 		if a.input != nil {
 			c.Update(a.input.changes(i, slots, a.marks), &a.results[i])
@@ -141,7 +142,7 @@ func (a *Aggregate) run(b *vec.Batch, since vec.Stamp, afresh bool) {
 			c.Merge(aggs.Changes{Slots: slots, Signs: b.Sign, Args: partials, Marks: a.marks}, &a.results[i])
 		}
 	}
-	a.emit(&a.table, a.groups, b)
+	a.emit(&a.table, a.groups, b, keys)
 	a.free()
 }
 
@@ -186,8 +187,15 @@ func (a *Aggregate) count(signs []int8, slots []int32) {
 	n, first, fewest := len(slots), len(a.touched), funcs.Bit(!a.always)
 	groups, marks := a.groups, a.marks[:n]
 	verdicts, present := vec.Sized(a.verdicts, n), vec.Sized(a.present, first+n)
-	for i, slot := range a.touched {
-		groups[slot].row, present[i] = int32(i), groups[slot].shown
+	touched, shown := a.touched, 0
+	for i, slot := range touched {
+		if groups[slot].shown {
+			touched[i], touched[shown] = touched[shown], slot
+			shown++
+		}
+	}
+	for i, slot := range touched {
+		groups[slot].row, present[i] = int32(i), i < shown
 	}
 	found := 0
 	for i, slot := range slots {
@@ -198,7 +206,7 @@ func (a *Aggregate) count(signs []int8, slots []int32) {
 			found++
 		}
 	}
-	a.verdicts, a.present = verdicts[:found], present[:first+found]
+	a.shown, a.verdicts, a.present = shown, verdicts[:found], present[:first+found]
 }
 
 // free forgets the groups that the round left empty. It waits until then because
@@ -232,9 +240,9 @@ func (a *Aggregate) showEmpty(at vec.Stamp) {
 	a.blank.Mark(at, 0)
 	a.mark(&a.blank, slots)
 	a.count(a.blank.Sign, slots)
-	a.begin()
+	a.begin(&a.table)
 	a.compute(&a.table, slots)
-	a.emit(&a.table, a.groups, &a.blank)
+	a.emit(&a.table, a.groups, &a.blank, a.keys.Rows())
 }
 
 // restart retracts every group. No group has been freed since the last restart,
@@ -252,7 +260,9 @@ func (a *Aggregate) restart(at vec.Stamp) {
 			a.touched = append(a.touched, int32(slot))
 		}
 	}
-	a.appendRows(a.out, a.touched, a.last, a.touched)
+	a.shown, a.rows = len(a.touched), vec.Sequence(a.rows, 0, len(a.touched))
+	a.begin(&a.table)
+	a.appendRows(a.out, a.touched, a.values, a.rows)
 	a.out.MarkRest(at, -1)
 	a.clear()
 }
@@ -287,11 +297,13 @@ func (a *Aggregate) Restore(r *snap.Reader) {
 	a.started = r.Bool()
 	slots := a.restore(r)
 	a.grow()
-	a.begin()
+	a.begin(&a.table)
 	a.compute(&a.table, slots)
 	for i, slot := range slots {
 		a.groups[slot] = group{rows: r.Int(), shown: true}
-		a.last.SetRow(int(slot), a.values, i)
+		for k, v := range a.last.Cols {
+			v.SetRow(int(slot), a.values.Cols[a.kept[k]], i)
+		}
 	}
 	for _, f := range a.failed() {
 		a.groups[slots[f.Row]].shown = false

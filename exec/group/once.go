@@ -31,7 +31,7 @@ func (a *Aggregate) More() *vec.Batch {
 	}
 	end := min(a.paged+vec.ChunkRows, a.keys.Cap())
 	a.page, a.paged = vec.Sequence(a.page, a.paged, end), end
-	a.begin()
+	a.begin(&a.table)
 	a.compute(&a.table, a.page)
 	a.verdicts, a.present = a.verdicts[:0], a.present[:0]
 	for _, slot := range a.page {

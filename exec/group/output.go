@@ -16,11 +16,15 @@ type output struct {
 	config op.Config
 	names  []string
 	out    *vec.Batch
-	// last has the calls' values in each group's row, by slot.
+	// last has, by slot, the values in each group's row of the calls listed in kept.
+	// Those of the others are computed again when they are needed.
 	last *vec.Chunk
+	kept []int
 
-	// touched are the round's groups, and verdicts the points at which one may change.
+	// touched are the round's groups, of which the first so many are shown, and verdicts
+	// the points at which one may change.
 	touched  []int32
+	shown    int
 	verdicts []verdict
 	// values has the calls' values: a row for each of touched as it was, and then
 	// one for each verdict. results append to its columns.
@@ -38,7 +42,7 @@ type output struct {
 // verdict is the end of a group's rows in one step.
 type verdict struct {
 	slot int32
-	// step is a row of the input that has the step's stamp.
+	// step is the group's last row of the input in that step.
 	step int32
 	// before is the row of values that the group had until then.
 	before int32
@@ -47,11 +51,15 @@ type verdict struct {
 func newOutput(n *plan.Aggregate, calls []call, c op.Config) output {
 	columns := n.Columns()
 	ts := make([]types.Type, len(calls))
+	last, kept := new(vec.Chunk), []int(nil)
 	for i, call := range calls {
-		ts[i] = columns[call.column].Type
+		// A row that is always there outlasts a restart of its aggregates.
+		if ts[i] = columns[call.column].Type; n.Always || !call.Quick() {
+			last.Cols, kept = append(last.Cols, vec.New(ts[i])), append(kept, i)
+		}
 	}
 	o := output{
-		config: c, names: plan.Names(columns), last: vec.NewChunk(ts), values: vec.NewChunk(ts),
+		config: c, names: plan.Names(columns), last: last, kept: kept, values: vec.NewChunk(ts),
 		out: vec.NewBatch(plan.Types(columns)), rejected: vec.NewBatch(plan.Types(columns)),
 	}
 	for _, v := range o.values.Cols {
@@ -61,12 +69,19 @@ func newOutput(n *plan.Aggregate, calls []call, c op.Config) output {
 }
 
 // begin empties values, and puts there the rows of the touched groups.
-func (o *output) begin() {
+func (o *output) begin(t *table) {
 	o.values.Reset()
-	for i := range o.results {
-		o.results[i].Failures = o.results[i].Failures[:0]
+	shown, k := o.touched[:o.shown], 0
+	for i, c := range t.calls {
+		r := &o.results[i]
+		if r.Failures = r.Failures[:0]; k < len(o.kept) && o.kept[k] == i {
+			r.Values.AppendRows(o.last.Cols[k], shown)
+			k++
+		} else {
+			c.Results(shown, r)
+		}
 	}
-	o.values.AppendRows(o.last, o.touched)
+	o.values.Extend(len(o.touched))
 }
 
 // compute appends the present values of some groups.
@@ -86,18 +101,19 @@ func (o *output) failed() []expr.Failure {
 }
 
 // emit appends the changes that the verdicts make, and remembers the new rows.
-func (o *output) emit(t *table, groups []group, steps *vec.Batch) {
+// keys has those of the rows of steps.
+func (o *output) emit(t *table, groups []group, steps *vec.Batch, keys *vec.Chunk) {
 	o.reject(t, steps)
 	o.compare()
 	o.decide(steps)
-	t.appendRows(o.out, o.slots, o.values, o.rows)
+	t.appendKeyed(o.out, keys, o.slots, o.values, o.rows)
 	o.rows = vec.Sized(o.rows, len(o.touched))
 	for i, slot := range o.touched {
 		g := &groups[slot]
 		o.rows[i], g.shown = g.row, o.present[g.row]
 	}
 	for k, v := range o.last.Cols {
-		scatter(v, o.touched, o.values.Cols[k], o.rows)
+		scatter(v, o.touched, o.values.Cols[o.kept[k]], o.rows)
 	}
 }
 
@@ -121,8 +137,8 @@ func (o *output) compare() {
 	}
 }
 
-// decide gives out the stamps and signs of the changes, and lists their slots
-// and their rows of values.
+// decide gives out the stamps and signs of the changes, and lists their rows of
+// the input, in slots, and of values.
 func (o *output) decide(steps *vec.Batch) {
 	out, at, most := o.out, o.out.N, 2*len(o.verdicts)
 	out.Time, out.Step, out.Sign = slices.Grow(out.Time, most), slices.Grow(out.Step, most), slices.Grow(out.Sign, most)
@@ -136,11 +152,11 @@ func (o *output) decide(steps *vec.Batch) {
 		}
 		time, number := steps.Time[v.step], steps.Step[v.step]
 		if was {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, v.before, time, number, -1
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.step, v.before, time, number, -1
 			n++
 		}
 		if is {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.slot, int32(first+i), time, number, 1
+			slots[n], rows[n], times[n], numbers[n], signs[n] = v.step, int32(first+i), time, number, 1
 			n++
 		}
 	}
@@ -163,13 +179,18 @@ func scatter(dst *vec.Vector, to []int32, src *vec.Vector, from []int32) {
 
 // appendRows adds output rows to dst, each with the key of a slot and a row of values.
 func (t *table) appendRows(dst *vec.Batch, slots []int32, values *vec.Chunk, rows []int32) {
+	t.appendKeyed(dst, t.keys.Rows(), slots, values, rows)
+}
+
+// appendKeyed is appendRows with keys from anywhere.
+func (t *table) appendKeyed(dst *vec.Batch, keys *vec.Chunk, keyRows []int32, values *vec.Chunk, rows []int32) {
 	for _, k := range t.plain {
-		dst.Cols[k].AppendRows(t.keys.Rows().Cols[k], slots)
+		dst.Cols[k].AppendRows(keys.Cols[k], keyRows)
 	}
 	for i, c := range t.calls {
 		dst.Cols[c.column].AppendRows(values.Cols[i], rows)
 	}
-	dst.N += len(slots)
+	dst.N += len(rows)
 }
 
 // reject reports the verdicts whose row has a failure, and leaves them without one.

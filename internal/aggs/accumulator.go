@@ -194,9 +194,25 @@ func (a *Accumulator) Update(in Changes, out *Results) {
 
 // Results appends the result of each of slots to out.
 func (a *Accumulator) Results(slots []int32, out *Results) {
-	for _, slot := range slots {
-		a.states.result(slot, out)
+	for some := range slices.Chunk(slots, vec.ChunkRows) {
+		a.states.warm(some)
+		for _, slot := range some {
+			a.states.result(slot, out)
+		}
 	}
+}
+
+// Quick reports whether a result costs less to compute again than to fetch from memory.
+func (a *Accumulator) Quick() bool {
+	switch s := a.states.(type) {
+	case *counts, *wordLeaders, *wordDeques:
+		return true
+	case *integerSums:
+		return s.reading != asMean
+	case *floatSums:
+		return s.reading == asDouble || s.reading == asMean
+	}
+	return false
 }
 
 // Partial is the type of a partial result.
@@ -216,6 +232,9 @@ func (a *Accumulator) Partials(slots []int32, out *vec.Vector) {
 // must leave InOrder.
 func (a *Accumulator) Merge(in Changes, out *Results) {
 	for i, slot := range in.Slots {
+		if i%vec.ChunkRows == 0 {
+			a.states.warm(in.Slots[i:min(i+vec.ChunkRows, len(in.Slots))])
+		}
 		if sign := in.Signs[i]; sign != 0 {
 			a.reader = *snap.NewReader(in.Args[0].Bytes(i))
 			a.states.merge(&a.reader, slot, int64(sign))

@@ -1,7 +1,6 @@
 package aggs
 
 import (
-	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -38,7 +37,12 @@ func openPick(s Spec, keys []sortKey, newest bool) states {
 		return openEnd(s, keys, func(n int64) int64 { return n - 1 })
 	}
 	p := picker{store: newStore(s, keys), newest: newest}
-	if s.Leaving == InOrder {
+	switch byWord := p.word && newest && len(keys) == 1; {
+	case byWord && s.Leaving == InOrder:
+		return &wordDeques{ranker: newRanker(s, keys[0])}
+	case byWord:
+		return &wordLeaders{ranker: newRanker(s, keys[0])}
+	case s.Leaving == InOrder:
 		return &deques{picker: p}
 	}
 	return &leaders{picker: p}
@@ -100,38 +104,12 @@ func (l *leaders) size() (rows, bytes int) {
 
 func (l *leaders) update(in Changes, out *Results) {
 	ranks := l.rank(in.Args, in.Signs[:len(in.Slots)])
-	if l.word && l.newest {
-		l.updateWords(in, ranks, out)
-		return
-	}
 	for i, slot := range in.Slots {
 		if in.Signs[i] != 0 {
 			l.offer(slot, row{in.Args, i, ranks[i]})
 		}
 		if in.Marks[i] {
 			l.result(slot, out)
-		}
-	}
-}
-
-// updateWords is update for min and max of a type that is held as a word. It
-// chooses with a mask, because a branch on who wins is often mispredicted.
-func (l *leaders) updateWords(in Changes, ranks []int64, out *Results) {
-	n := len(in.Slots)
-	cell, signs, marks, words, held := l.cell, in.Signs[:n], in.Marks[:n], in.Args[0].Words[:n], l.rows.Cols[0].Words
-	for i, slot := range in.Slots {
-		c, word := &cell[slot], held[slot]
-		if signs[i] != 0 {
-			wins := -(funcs.Bit(ranks[i] >= c.rank) | funcs.Bit(!c.held))
-			word ^= (word ^ words[i]) & wins
-			c.rank, c.held, held[slot] = c.rank^(c.rank^ranks[i])&wins, true, word
-		}
-		switch {
-		case !marks[i]:
-		case c.held:
-			out.Values.AppendWord(word)
-		default:
-			out.Values.AppendNull()
 		}
 	}
 }
@@ -175,6 +153,15 @@ type deques struct {
 
 type deque struct{ front, back int32 }
 
+// endsOf returns the first and last links of some deques, in dst's memory if there is room.
+func endsOf(dst []int32, deques []deque, slots []int32) []int32 {
+	dst = vec.Sized(dst, 2*len(slots))
+	for i, slot := range slots {
+		dst[2*i], dst[2*i+1] = deques[slot].front, deques[slot].back
+	}
+	return dst
+}
+
 // link is a row of a deque. Its weight counts it and the rows that it beat, all
 // of which leave before it does.
 type link struct {
@@ -186,10 +173,7 @@ func (d *deques) warm(slots []int32) {
 	if !vec.Cold(d.links.item) {
 		return
 	}
-	d.ends = vec.Sized(d.ends, 2*len(slots))
-	for i, slot := range slots {
-		d.ends[2*i], d.ends[2*i+1] = d.cell[slot].front, d.cell[slot].back
-	}
+	d.ends = endsOf(d.ends, d.cell, slots)
 	vec.Warm(d.links.item, d.ends)
 	vec.Warm(d.rows.Cols[0].Words, d.ends)
 }
@@ -206,23 +190,15 @@ func (d *deques) size() (rows, bytes int) {
 }
 
 func (d *deques) update(in Changes, out *Results) {
-	n := len(in.Slots)
-	cell, signs, marks := d.cell, in.Signs[:n], in.Marks[:n]
-	ranks, words, held := d.rank(in.Args, signs)[:n], in.Args[0].Words[:n], d.rows.Cols[0]
+	ranks := d.rank(in.Args, in.Signs[:len(in.Slots)])
 	for i, slot := range in.Slots {
-		switch c := &cell[slot]; {
-		case signs[i] > 0 && d.word && d.newest:
-			d.pushWord(c, words[i], ranks[i])
-		case signs[i] > 0:
+		switch c := &d.cell[slot]; {
+		case in.Signs[i] > 0:
 			d.push(c, row{in.Args, i, ranks[i]}, 1)
-		case signs[i] < 0:
+		case in.Signs[i] < 0:
 			d.pop(c, 1)
 		}
-		switch front := cell[slot].front; {
-		case !marks[i]:
-		case d.word && front != 0:
-			out.Values.AppendWord(held.Words[front])
-		default:
+		if in.Marks[i] {
 			d.result(slot, out)
 		}
 	}
@@ -238,27 +214,6 @@ func (d *deques) push(c *deque, r row, weight int64) {
 	at := d.links.take()
 	d.attach(c, at, link{rank: r.rank, weight: weight, older: c.back})
 	d.put(r, at)
-}
-
-// pushWord is push for min and max of a type that is held as a word. It reuses
-// the link of the oldest row that it beats.
-func (d *deques) pushWord(c *deque, word, rank int64) {
-	links, weight := d.links.item, int64(1)
-	at, older := int32(0), c.back
-	for older != 0 && rank >= links[older].rank {
-		if at != 0 {
-			d.links.give(at)
-		}
-		weight += links[older].weight
-		at, older = older, links[older].older
-	}
-	if at == 0 {
-		if at = d.links.take(); int(at) >= d.rows.N {
-			d.rows.Extend(int(at) + 1)
-		}
-	}
-	d.attach(c, at, link{rank: rank, weight: weight, older: older})
-	d.rows.Cols[0].Words[at] = word
 }
 
 // attach makes l the newest link of c.

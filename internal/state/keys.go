@@ -19,6 +19,7 @@ type Keys struct {
 	canonical vec.Chunk
 	rewritten []*vec.Vector
 	hashes    []uint64
+	described []keyEntry
 	buf       []byte
 }
 
@@ -83,6 +84,15 @@ func (k *Keys) Find(keys *vec.Chunk, dst []int32) []int32 { return k.slots(keys,
 
 func (k *Keys) slots(keys *vec.Chunk, dst []int32, add bool) []int32 {
 	dst = vec.Sized(dst, keys.N)
+	if keys.N > 2*vec.ChunkRows {
+		// What is fetched ahead for so many would have left the cache before its turn.
+		var part vec.Chunk
+		for lo := 0; lo < keys.N; lo += vec.ChunkRows {
+			part.View(keys, lo, min(lo+vec.ChunkRows, keys.N))
+			k.slots(&part, dst[lo:], add)
+		}
+		return dst
+	}
 	keys = k.canonicalize(keys)
 	switch {
 	case len(keys.Cols) != 1:
@@ -92,8 +102,15 @@ func (k *Keys) slots(keys *vec.Chunk, dst []int32, add bool) []int32 {
 			dst[i] = k.slot(keys, i, keyEntry{digest: int64(h), form: hashedKey}, add)
 		}
 	case keys.Cols[0].HasHeap() || len(keys.Cols[0].Nulls) > 0:
+		k.described = vec.Sized(k.described, len(dst))
+		k.hashes = vec.Sized(k.hashes, len(dst))
 		for i := range dst {
-			dst[i] = k.slot(keys, i, describe(keys, i), add)
+			k.described[i] = describe(keys, i)
+			k.hashes[i] = uint64(k.described[i].digest)
+		}
+		warm(k.table, k.hashes, dst)
+		for i, want := range k.described {
+			dst[i] = k.slot(keys, i, want, add)
 		}
 	default:
 		k.wordSlots(keys, dst, add)
