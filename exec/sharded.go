@@ -25,6 +25,7 @@ type sharded struct {
 	// parts has each worker's part in hand, of which taken rows have been woven.
 	parts []*part
 	taken []int
+	runs  []vec.Batch
 	width int
 	out   vec.Batch
 
@@ -71,7 +72,7 @@ func (r *Result) shardedCursor(n *plan.ToStream) (cursor, error) {
 		b.meter = r.options.Budget.Meter()
 		s.workers = append(s.workers, newWorker(flow, roots[0], empty, b.meter))
 	}
-	s.parts, s.taken = make([]*part, len(s.workers)), make([]int, len(s.workers))
+	s.parts, s.taken, s.runs = make([]*part, len(s.workers)), make([]int, len(s.workers)), make([]vec.Batch, len(s.workers))
 	history := &replay{flow: dealingFlow(ctx, n, s.workers), once: true}
 	history.flow.merge.CutAt(r.present.now)
 	if err := history.open(ctx, r.store, nil); err != nil {
@@ -126,10 +127,10 @@ func (s *sharded) next() (*vec.Batch, error) {
 		}
 		for i, p := range s.parts {
 			end := rowsThrough(p.rows, through)
-			s.weaver.Add(p.rows, s.taken[i], end)
+			s.runs[i].ViewChanges(p.rows, s.taken[i], end)
 			s.taken[i] = end
 		}
-		if b := s.weaver.Weave(); b.N > 0 {
+		if b := s.weaver.Weave(s.runs); b != nil {
 			s.out.ShareMarks(b)
 			s.out.Cols = b.Cols[:s.width]
 			return &s.out, nil

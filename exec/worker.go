@@ -9,8 +9,8 @@ import (
 )
 
 // queuedRounds is how far a worker's input may be ahead of it, and its output
-// ahead of its reader.
-const queuedRounds = 32
+// ahead of its reader. More would not stay in the cache.
+const queuedRounds = 8
 
 // worker runs a copy of a keyed stream's operators on its share of the keys.
 type worker struct {

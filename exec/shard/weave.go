@@ -7,65 +7,98 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
-// Weaver merges runs of rows that are each in step order, and within a step in
-// the order of some columns.
+// Weaver merges runs of a stream's rows that are each in step order, and within a
+// step in the order of some columns.
 type Weaver struct {
+	types   []types.Type
 	order   state.Order
 	columns []int
 
-	all, out    *vec.Batch
-	ends        []int // of the runs in all
-	keys        vec.Chunk
-	rows, spare []int32
+	runs   []*vec.Batch
+	merged []*vec.Batch // one for each merge of a Weave
+	keys   [2]vec.Chunk
+	places [2][]int32
 }
 
 // NewWeaver returns a Weaver for rows of the given types.
 func NewWeaver(ts []types.Type, columns []int, order state.Order) *Weaver {
-	return &Weaver{order: order, columns: columns, all: vec.NewBatch(ts), out: vec.NewBatch(ts)}
+	return &Weaver{types: ts, order: order, columns: columns}
 }
 
-// Add copies in one run: the rows of b from lo up to hi.
-func (w *Weaver) Add(b *vec.Batch, lo, hi int) {
-	if len(w.ends) == 0 {
-		w.all.Reset()
-	}
-	w.all.AppendChanges(b, lo, hi)
-	w.ends = append(w.ends, w.all.N)
-}
-
-// Weave returns the rows that were added since its last call, in order. They are
-// good until the next Add.
-func (w *Weaver) Weave() *vec.Batch {
-	w.keys.Pick(&w.all.Chunk, w.columns)
-	w.rows, w.spare = vec.Sequence(w.rows, 0, w.all.N), vec.Sized(w.spare, w.all.N)
-	for len(w.ends) > 1 {
-		lo, merged := 0, w.ends[:0]
-		for i := 0; i < len(w.ends); i += 2 {
-			mid, hi := w.ends[i], w.ends[min(i+1, len(w.ends)-1)]
-			w.merge(w.spare[lo:hi], w.rows[lo:mid], w.rows[mid:hi])
-			lo, merged = hi, append(merged, hi)
+// Weave returns the rows of some runs in order, or nil if they have none. They are
+// good until its next call, and as long as the runs are.
+func (w *Weaver) Weave(runs []vec.Batch) *vec.Batch {
+	w.runs = w.runs[:0]
+	for i := range runs {
+		if runs[i].N > 0 {
+			w.runs = append(w.runs, &runs[i])
 		}
-		w.ends, w.rows, w.spare = merged, w.spare, w.rows
 	}
-	w.ends = w.ends[:0]
-	w.out.Select(w.all, w.rows)
-	return w.out
+	if len(w.runs) == 0 {
+		return nil
+	}
+	for i := 0; 2*i+1 < len(w.runs); i++ {
+		if i == len(w.merged) {
+			w.merged = append(w.merged, vec.NewBatch(w.types))
+		}
+		w.merge(w.merged[i], w.runs[2*i], w.runs[2*i+1])
+		w.runs = append(w.runs, w.merged[i])
+	}
+	return w.runs[len(w.runs)-1]
 }
 
-func (w *Weaver) merge(dst, a, b []int32) {
-	times, steps := w.all.Time, w.all.Step
+func (w *Weaver) merge(dst, a, b *vec.Batch) {
+	w.place(a, b)
+	n := a.N + b.N
+	dst.Chunk.Reset()
+	dst.Extend(n)
+	dst.Time, dst.Step, dst.Sign = vec.Sized(dst.Time, n), vec.Sized(dst.Step, n), vec.Ones(dst.Sign, n)
+	for side, run := range [...]*vec.Batch{a, b} {
+		places := w.places[side]
+		for k, v := range run.Cols {
+			state.Scatter(dst.Cols[k], v, places)
+		}
+		time, step := dst.Time[:n], dst.Step[:n]
+		times, steps := run.Time[:len(places)], run.Step[:len(places)]
+		for i, at := range places {
+			time[at], step[at] = times[i], steps[i]
+		}
+	}
+}
+
+// place finds where each row of two runs goes.
+func (w *Weaver) place(a, b *vec.Batch) {
+	for side, run := range [...]*vec.Batch{a, b} {
+		w.keys[side].Pick(&run.Chunk, w.columns)
+		w.places[side] = vec.Sized(w.places[side], run.N)
+	}
+	toA, toB := w.places[0], w.places[1]
 	i, j := 0, 0
-	for i < len(a) && j < len(b) {
-		// Which run goes next follows no pattern, so it is decided without a branch.
-		x, y := a[i], b[j]
-		second := int32(funcs.Bit(times[y] < times[x]))
-		if times[y] == times[x] {
-			second = int32(funcs.Bit(steps[y] < steps[x] ||
-				steps[y] == steps[x] && w.order.Compare(&w.keys, int(y), &w.keys, int(x)) < 0))
+	for {
+		if i, j = placeByStep(a, b, toA, toB, i, j); i == a.N || j == b.N {
+			break
 		}
-		dst[i+j] = x + (y-x)*second
-		i, j = i+int(1-second), j+int(second)
+		toA[i], toB[j] = int32(i+j), int32(i+j)
+		second := int(funcs.Bit(w.order.Compare(&w.keys[1], j, &w.keys[0], i) < 0))
+		i, j = i+1-second, j+second
 	}
-	copy(dst[i+j:], a[i:])
-	copy(dst[len(a)+j:], b[j:])
+	vec.Sequence(toA[i:], i+j, a.N+j)
+	vec.Sequence(toB[j:], i+j, i+b.N)
+}
+
+// placeByStep goes on from rows i and j until a run ends or the two share a step.
+// Which run goes next follows no pattern, so it is decided without a branch.
+func placeByStep(a, b *vec.Batch, toA, toB []int32, i, j int) (int, int) {
+	timesA, stepsA, timesB, stepsB := a.Time[:len(toA)], a.Step[:len(toA)], b.Time[:len(toB)], b.Step[:len(toB)]
+	for uint(i) < uint(len(toA)) && uint(j) < uint(len(toB)) {
+		x, y := timesA[i], timesB[j]
+		if x == y {
+			if x, y = stepsA[i], stepsB[j]; x == y {
+				break
+			}
+		}
+		toA[i], toB[j] = int32(i+j), int32(i+j)
+		i, j = i+int(funcs.Bit(x < y)), j+int(funcs.Bit(y < x))
+	}
+	return i, j
 }

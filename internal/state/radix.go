@@ -3,6 +3,7 @@ package state
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/internal/types/numeric"
@@ -31,10 +32,14 @@ type rankedRow struct {
 	row  int32
 }
 
+var rankingRoom = sync.Pool{New: func() any { return new([]rankedRow) }}
+
 // sortByRank sorts by the first key a byte at a time, and then its ties by the others.
 func (o Order) sortByRank(keys *vec.Chunk, rows []int32) {
-	both := vec.Zeros[rankedRow](2 * len(rows))
-	from, to := both[:len(rows)], both[len(rows):]
+	room := rankingRoom.Get().(*[]rankedRow)
+	defer rankingRoom.Put(room)
+	*room = vec.Sized(*room, 2*len(rows))
+	from, to := (*room)[:len(rows)], (*room)[len(rows):]
 	var flip, varying uint64
 	if o[0].Descending {
 		flip = ^flip

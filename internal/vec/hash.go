@@ -26,10 +26,17 @@ func mix(h, w uint64) uint64 {
 // rows have the same hash.
 func (c *Chunk) Hash(dst []uint64) []uint64 {
 	dst = Sized(dst, c.N)
-	for i := range dst {
-		dst[i] = wordSeed
+	cols := c.Cols
+	if len(cols) > 0 && !cols[0].HasHeap() {
+		seed := wordSeed
+		for i, w := range cols[0].Words[:len(dst)] {
+			dst[i] = mix(seed, uint64(w))
+		}
+		cols = cols[1:]
+	} else {
+		dst = appendCopies(dst[:0], wordSeed, c.N)
 	}
-	for _, v := range c.Cols {
+	for _, v := range cols {
 		if !v.HasHeap() {
 			for i, w := range v.Words[:len(dst)] {
 				dst[i] = mix(dst[i], uint64(w))

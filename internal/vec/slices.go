@@ -61,6 +61,14 @@ func Sequence(dst []int32, lo, hi int) []int32 {
 	return dst
 }
 
+// Ones returns n signs of rows that enter. dst is nil or an earlier result.
+func Ones(dst []int8, n int) []int8 {
+	if n <= cap(dst) {
+		return dst[:n]
+	}
+	return slices.Clip(slices.Repeat([]int8{1}, n+n/4))[:n]
+}
+
 func appendCopies[T any](s []T, x T, n int) []T {
 	s = Grown(s, n)[:len(s)+n]
 	added := s[len(s)-n:]

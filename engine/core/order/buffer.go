@@ -169,9 +169,6 @@ func (n *Numbered) Batch(rows *vec.Chunk, times []int64, first int64) *vec.Batch
 	for i := range b.Step {
 		b.Step[i] = first + int64(i)
 	}
-	for len(b.Sign) < rows.N {
-		b.Sign = append(b.Sign, 1)
-	}
-	b.Sign = b.Sign[:rows.N]
+	b.Sign = vec.Ones(b.Sign, rows.N)
 	return b
 }
