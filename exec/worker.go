@@ -27,6 +27,7 @@ type worker struct {
 	panicked any
 
 	views []vec.Batch
+	large *vec.Batch
 }
 
 // task is a worker's share of one round.
@@ -110,11 +111,21 @@ func (w *worker) run(t *task, p *part) bool {
 	for _, n := range w.flow.nodes {
 		n.run(r)
 	}
-	if p.rows.Reset(); cap(p.rows.Sign) > roundRows {
-		p.rows = vec.NewBatch(p.rows.Types()) // or in time every part would keep the memory of a burst
-	}
-	p.rows.AppendChanges(w.root.out, 0, w.root.out.N)
+	w.fill(p, w.root.out)
 	return p.last
+}
+
+// fill gives p a copy of some rows. One burst's memory is kept for the next, or in
+// time every part would hold as much.
+func (w *worker) fill(p *part, rows *vec.Batch) {
+	switch burst, large := rows.N > roundRows, cap(p.rows.Sign) > roundRows; {
+	case large && !burst:
+		w.large, p.rows = p.rows, vec.NewBatch(p.rows.Types())
+	case burst && !large && w.large != nil:
+		w.large, p.rows = nil, w.large
+	}
+	p.rows.Reset()
+	p.rows.AppendChanges(rows, 0, rows.N)
 }
 
 // cut returns the step of t at which a round must end, lest it give too many rows.

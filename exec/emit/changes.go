@@ -81,7 +81,7 @@ func (c *changes) choose(b *vec.Batch) {
 		defer c.difference.end()
 	}
 	n := &c.netter
-	n.digest(&c.source.Chunk)
+	n.digest(&c.source)
 	for lo, hi := 0, 0; lo < b.N; lo = hi {
 		if c.difference == nil {
 			if lo = c.choosePlain(b, lo); lo == b.N {

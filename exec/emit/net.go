@@ -26,8 +26,11 @@ type netter struct {
 const fewRows = 8
 
 // digest begins a round.
-func (n *netter) digest(rows *vec.Chunk) {
-	n.digests = vec.Extended(n.digests[:0], rows.N)
+func (n *netter) digest(rows *vec.Batch) {
+	if n.digests = vec.Sized(n.digests, rows.N); !slices.Contains(rows.Sign, -1) {
+		return // none will be compared
+	}
+	clear(n.digests)
 	for _, v := range rows.Cols {
 		if digests := n.digests; !v.HasHeap() {
 			for i, word := range v.Words[:len(digests)] {

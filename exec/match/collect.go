@@ -25,16 +25,18 @@ type collector struct {
 type moves struct {
 	// to is by an item's old number, and from by its new one.
 	to, from []int32
+	// padded is a place for none, and then to. It spares the loops a branch, behind
+	// which each of their cache misses would wait for the last.
+	padded []int32
 }
 
-func (m *moves) reset(items int) { m.to = repeated(m.to, none, items) }
-
-// mark keeps an item.
-func (m *moves) mark(item int32) {
-	if item != none {
-		m.to[item] = 0
-	}
+func (m *moves) reset(items int) {
+	m.padded = repeated(m.padded, none, items+1)
+	m.to = m.padded[1:]
 }
+
+// mark keeps an item, which may be none.
+func (m *moves) mark(item int32) { m.padded[item+1] = 0 }
 
 func (m *moves) number() {
 	from, kept := vec.Sized(m.from, len(m.to)), int32(0)
@@ -43,15 +45,10 @@ func (m *moves) number() {
 		m.to[item], from[kept] = kept|to, int32(item)
 		kept += 1 + to
 	}
-	m.from = from[:kept]
+	m.from, m.padded[0] = from[:kept], none
 }
 
-func (m *moves) moved(item int32) int32 {
-	if item == none {
-		return none
-	}
-	return m.to[item]
-}
+func (m *moves) moved(item int32) int32 { return m.padded[item+1] }
 
 // compacted moves the items that are kept to the front, in place.
 func compacted[T any](items []T, m *moves) []T { return vec.Picked(items, items, m.from) }
@@ -121,9 +118,7 @@ func (o *Operator) collectPaths() {
 		m.mark(p.path)
 	}
 	for path, r := range slices.Backward(o.runs) { // a run comes after the one before it
-		if m.to[path] != none {
-			m.mark(r.before)
-		}
+		m.padded[r.before+1] &= m.to[path] // marks it if the later one is
 	}
 	m.number()
 	o.runs = compacted(o.runs, m)

@@ -44,7 +44,9 @@ func (o *Operator) give(m partial, number int64, at vec.Stamp) taken {
 		if t.add(event, r.variable); event == r.first {
 			path = r.before
 		}
-		o.events.given[event] = true
+		if o.node.Unmatched {
+			o.events.given[event] = true
+		}
 	}
 	return o.output.end(result{number: number, timedOut: m.state != whole, at: at})
 }

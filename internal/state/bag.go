@@ -30,6 +30,9 @@ type Bag struct {
 
 	picked []int32
 	view   *vec.Chunk
+	ahead  vec.Chunk
+	hashes []uint64
+	places []int32
 }
 
 // bagEntry lists the identical rows, oldest first. Rows count from 1 here.
@@ -99,6 +102,16 @@ func (b *Bag) Apply(changes *vec.Batch) { b.ApplyRange(changes, 0, changes.N) }
 
 // ApplyRange makes the changes from lo up to hi.
 func (b *Bag) ApplyRange(changes *vec.Batch, lo, hi int) {
+	for ; lo < hi; lo += warmRows {
+		end := min(lo+warmRows, hi)
+		if end-lo > 2 && vec.Cold(b.index) {
+			b.warmRemoval(&changes.Chunk, lo, end)
+		}
+		b.apply(changes, lo, end)
+	}
+}
+
+func (b *Bag) apply(changes *vec.Batch, lo, hi int) {
 	for lo < hi {
 		end := lo
 		for end < hi && changes.Sign[end] > 0 {
@@ -111,6 +124,41 @@ func (b *Bag) ApplyRange(changes *vec.Batch, lo, hi int) {
 			b.Remove(&changes.Chunk, end)
 		}
 		lo = end + 1
+	}
+}
+
+// warmRows is how many rows have their memory fetched at a time.
+const warmRows = 512
+
+// warmIndex fetches the places of some rows in the index, and leaves their hashes.
+func (b *Bag) warmIndex(c *vec.Chunk, lo, hi int) {
+	b.ahead.View(c, lo, hi)
+	b.hashes, b.places = b.ahead.Hash(b.hashes), vec.Sized(b.places, hi-lo)
+	for i, hash := range b.hashes {
+		b.places[i] = int32(uint32(hash) & uint32(len(b.index)-1))
+	}
+	vec.Warm(b.index, b.places)
+	for _, v := range b.ahead.Cols {
+		*v = vec.Vector{} // or it would keep c's memory
+	}
+}
+
+// warmRemoval also fetches the rows that are likely to be identical to them.
+func (b *Bag) warmRemoval(c *vec.Chunk, lo, hi int) {
+	b.warmIndex(c, lo, hi)
+	mask, rows := uint32(len(b.index)-1), b.places[:0]
+	for _, hash := range b.hashes {
+		at := uint32(hash) & mask
+		for b.index[at].newest != 0 && b.index[at].hash != uint32(hash) {
+			at = (at + 1) & mask
+		}
+		if oldest := b.index[at].oldest; oldest != 0 {
+			rows = append(rows, oldest-1)
+		}
+	}
+	vec.Warm(b.next, rows)
+	for _, v := range b.rows.Cols {
+		vec.Warm(v.Words, rows)
 	}
 }
 
@@ -134,8 +182,12 @@ func (b *Bag) indexRest() {
 	if 2*(b.entries+b.rows.N-len(b.next)) >= len(b.index) {
 		b.resetIndex()
 	}
-	for row := len(b.next); row < b.rows.N; row++ {
-		b.next = append(b.next, 0)
+	from := len(b.next)
+	b.next = vec.Extended(b.next, b.rows.N)
+	for row := from; row < b.rows.N; row++ {
+		if (row-from)%warmRows == 0 && b.rows.N-row > 2 && vec.Cold(b.index) {
+			b.warmIndex(b.rows, row, min(row+warmRows, b.rows.N))
+		}
 		if b.gone.has(row) {
 			continue
 		}
@@ -156,7 +208,7 @@ func (b *Bag) indexRest() {
 func (b *Bag) resetIndex() {
 	size := 1 << bits.Len(uint(4*(b.live+minGarbage)))
 	if size > len(b.index) || 4*size < len(b.index) {
-		b.index = make([]bagEntry, size)
+		b.index = vec.Zeros[bagEntry](size)
 	} else {
 		clear(b.index)
 	}

@@ -15,7 +15,7 @@ func moved[T any](s []T, more int) []T {
 	if len(s)+more < 4*ChunkRows {
 		return slices.Grow(s, more)
 	}
-	return append(made[T](0, max(len(s)+more, 2*len(s))), s...)
+	return append(made[T](0, max(len(s)+more+more/8, 2*len(s))), s...)
 }
 
 // Zeros is make([]T, n), for a slice that may be very long.

@@ -5,10 +5,7 @@ package vec
 // This file holds the package's views of memory as something else. That of
 // short bytes needs a little-endian machine.
 
-import (
-	"runtime"
-	"unsafe"
-)
+import "unsafe"
 
 // Floats returns the words of a real or double precision vector as numbers.
 // Writes go through to v.
@@ -35,15 +32,4 @@ func Warm[T any](s []T, items []int32) {
 	if Cold(s) {
 		touch(bytesOf(s), int(unsafe.Sizeof(s[0])), items)
 	}
-}
-
-// touch reads both ends of each item, which may lie in two cache lines.
-func touch(memory []byte, size int, items []int32) {
-	var sum byte
-	for _, item := range items {
-		if at := int(item) * size; uint(at) < uint(len(memory)) {
-			sum += memory[at] + memory[at+size-1]
-		}
-	}
-	runtime.KeepAlive(sum)
 }

@@ -138,7 +138,7 @@ func (v *Vector) Store(b []byte) int64 {
 		panic(ErrValueSize)
 	}
 	w := -1<<63 | int64(len(b))<<offsetBits | int64(len(v.heap))
-	v.heap, v.borrowed = append(v.heap, b...), false
+	v.heap, v.borrowed = append(Grown(v.heap, len(b)), b...), false
 	return w
 }
 
