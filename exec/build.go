@@ -194,6 +194,10 @@ func (b *builder) prepareWindows(d *dataflow, c op.Config, p plan.Node) {
 			b.use(windowBeneath(p).ID).Forget = true
 		}
 	case *plan.ToStream:
+		if bounds := p.Unretracted(); bounds != nil {
+			use := b.use(bounds.Window)
+			use.Unretracted, use.Forget = true, bounds.OverBars()
+		}
 		ws, _ := pacers(p)
 		for _, w := range ws {
 			b.use(w.ID).Pulsing = pulsing(p, ws)

@@ -122,7 +122,8 @@ func (w *lastRowsWindow) Advance(in Events, _ vec.Stamp) (*vec.Batch, []Mark) {
 type slidWindow struct {
 	fifo
 	schedule
-	shown int // of the rows in the queue; those folded away are shown too
+	shown  int // of the rows in the queue; those folded away are shown too
+	forget bool
 }
 
 func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) {
@@ -138,7 +139,9 @@ func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) 
 		lo, hi := before(rows.Time, held.start), before(rows.Time, held.end)
 		w.emitRange(rows, gone, min(lo, w.shown), m.At, -1)
 		w.emitRange(rows, max(lo, w.shown), hi, m.At, 1)
-		gone, w.shown = lo, hi
+		if gone, w.shown = lo, hi; w.forget {
+			gone = hi
+		}
 	}
 	w.pop(gone)
 	w.shown -= gone

@@ -25,7 +25,8 @@ type Config struct {
 	Bounded bool
 	// Forget is set if the reader of a calendar window starts afresh at each of
 	// its marks. The window then keeps no rows, and retracts none. An Unbounded
-	// window keeps none either: it would need them only for Contents.
+	// window keeps none either: it would need them only for Contents. A Slid one that
+	// tumbles drops its rows once it has shown them.
 	Forget bool
 	// Shared is set if other queries may have the same window for a long time. One
 	// whose rows leave in the order they came then keeps most of them in common.
@@ -88,7 +89,7 @@ func New(c Config) Window {
 	case Range:
 		return &rangeWindow{fifo: newFIFO(c), size: c.Range, clocked: c.Clocked}
 	case Slid:
-		return &slidWindow{fifo: newFIFO(c), schedule: newSchedule(c)}
+		return &slidWindow{fifo: newFIFO(c), schedule: newSchedule(c), forget: c.Forget}
 	case Rows:
 		if len(c.Keys) == 0 && c.RowSlide == 0 {
 			return &lastRowsWindow{fifo: newFIFO(c), n: c.Rows}

@@ -58,7 +58,7 @@ func (o *over) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
 	if in[0].N == 0 {
 		return o.out
 	}
-	o.begin(in[0])
+	o.begin(o.widen.Apply(in[0]))
 	o.lists = vec.Extended(o.lists, len(o.partitions))
 	o.failing = vec.Extended(o.failing, len(o.entries))
 	o.results.Extend(len(o.entries))

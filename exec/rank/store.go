@@ -77,9 +77,9 @@ func newStore(l *layout, c op.Config) store {
 	}
 }
 
-// begin finds slots for the rows of a round, and for their partitions.
-func (s *store) begin(in *vec.Batch) {
-	s.round = s.widen.Apply(in)
+// begin finds slots for the widened rows of a round, and for their partitions.
+func (s *store) begin(rows *vec.Batch) {
+	s.round = rows
 	s.view.Pick(&s.round.Chunk, s.partition.columns)
 	s.homes = s.keys.Assign(&s.view, s.homes)
 	s.partitions = vec.Extended(s.partitions, s.keys.Cap())

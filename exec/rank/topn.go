@@ -13,7 +13,8 @@ import (
 // offset+limit of their partition, and not among the first offset. Each step
 // gives the rows that it took out of the result, then those that it put in.
 //
-// State: every row; or offset+limit rows of each partition if rows only enter.
+// State: every row; or offset+limit rows of each partition if rows only enter,
+// and as many and their ties behind a shortlist.
 // Cost: O(1) for a row that enters or leaves far from the edge, and O(log n) for
 // one that crosses it, both amortised.
 type topN struct {
@@ -22,6 +23,7 @@ type topN struct {
 	taken, skipped *prefix
 	prefixes       []*prefix
 	appendOnly     bool
+	shortlist      *shortlist // may be nil
 	// restates is set if rows that differ can tie, so that an operator above can
 	// tell which of two identical rows has left.
 	restates func(slot int32) bool
@@ -37,6 +39,9 @@ func newTopN(n *plan.TopN, l *layout, s span, c op.Config) *topN {
 	t := &topN{store: newStore(l, c), appendOnly: plan.AppendOnly(n.Input), out: vec.NewBatch(plan.Types(l.input))}
 	t.taken = &prefix{store: &t.store, n: s.to, ties: s.ties, moved: t.cross}
 	t.prefixes = []*prefix{t.taken}
+	if len(n.Partition) == 0 && s.to < endless && plan.SlidingBeneath(n.Input) != nil {
+		t.shortlist = &shortlist{order: l.order, n: s.to, out: vec.NewBatch(l.types())}
+	}
 	if s.from > 0 {
 		t.skipped = &prefix{store: &t.store, n: s.from, moved: t.cross}
 		t.prefixes = append(t.prefixes, t.skipped)
@@ -52,7 +57,11 @@ func (t *topN) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
 	if in[0].N == 0 || t.taken.n == 0 {
 		return t.out
 	}
-	t.begin(in[0])
+	rows := t.widen.Apply(in[0])
+	if t.shortlist != nil {
+		rows = t.shortlist.apply(rows)
+	}
+	t.begin(rows)
 	for _, p := range t.prefixes {
 		p.grow()
 	}

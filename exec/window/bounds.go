@@ -51,7 +51,9 @@ func (b *Bounds) Run(in []*vec.Batch, _ op.Round) *vec.Batch {
 		}
 		b.pass(changes, from, at)
 		b.rows.ApplyRange(changes, from, at)
-		b.show(m.At, -1)
+		if !b.window.options.Unretracted {
+			b.show(m.At, -1)
+		}
 		if from = at; at < changes.N && changes.Stamp(at) == m.At {
 			at = changes.StepEnd(at)
 		}

@@ -27,6 +27,8 @@ type Folder interface {
 type Options struct {
 	// These are as in windows.Config.
 	Clocked, Bounded, Forget, Shared bool
+	// Unretracted is set if nothing needs rows to leave with their old bounds.
+	Unretracted bool
 
 	Pulsing Pulsing
 	Folder  Folder

@@ -5,7 +5,6 @@ import (
 
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
-	"github.com/freshet-sql/freshet/internal/types"
 	"github.com/freshet-sql/freshet/planner/plan"
 	"github.com/freshet-sql/freshet/windows"
 )
@@ -77,6 +76,7 @@ func passable(n plan.Node, conds []*expr.Expr) (down, stay []*expr.Expr) {
 		if n.Limit == nil && n.Offset == nil {
 			return conds, nil
 		}
+		limitLeaderboard(n)
 		return split(conds, bareColumns(n.Partition).covers)
 	case *plan.Running:
 		return split(conds, bareColumns(n.Partition).covers)
@@ -130,44 +130,6 @@ func bareColumns(es []*expr.Expr) columnSet {
 		}
 	}
 	return s
-}
-
-// limitRanks puts a top-N beneath n if conds ask only for its first places, so
-// that a change costs those places and not the whole partition.
-func limitRanks(n *plan.Over, conds []*expr.Expr) {
-	ranks := map[expr.ColumnID]plan.OverFunc{}
-	for _, call := range n.Calls {
-		if call.Func != plan.RowNumber && call.Func != plan.Rank && call.Func != plan.DenseRank {
-			return
-		}
-		ranks[call.ID] = call.Func
-	}
-	for _, cond := range conds {
-		column, limit, ok := upperBound(cond)
-		if f, ranked := ranks[column]; ok && ranked && f != plan.DenseRank {
-			n.Input = &plan.TopN{
-				Input: n.Input, Partition: slices.Clone(n.Partition), Order: slices.Clone(n.Order),
-				Limit: expr.Const(types.Int8, types.IntValue(max(limit, 0))), WithTies: f == plan.Rank,
-			}
-			return
-		}
-	}
-}
-
-// upperBound returns the column and the number of a condition that holds only if
-// the one is at most the other.
-func upperBound(cond *expr.Expr) (expr.ColumnID, int64, bool) {
-	comparison := cond.Comparison()
-	if comparison == "" {
-		return 0, 0, false
-	}
-	column, bound := cond.Args[0], cond.Args[1]
-	if column.Op != expr.OpColumn {
-		column, bound, comparison = bound, column, comparison.Commute()
-	}
-	ok := column.Op == expr.OpColumn && bound.Op == expr.OpConst && bound.Type.IsInteger() &&
-		(comparison == expr.Eq || comparison == expr.Le || comparison == expr.Lt)
-	return column.Column, bound.Value.Word, ok
 }
 
 // pushWindow gives n the conditions that it can apply as events enter, and

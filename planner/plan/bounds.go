@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/freshet-sql/freshet/internal/expr"
+)
+
+// SlidingBeneath returns the Bounds that n only filters and projects, if it Slides.
+func SlidingBeneath(n Node) *Bounds {
+	switch n := n.(type) {
+	case *Filter:
+		return SlidingBeneath(n.Input)
+	case *Project:
+		return SlidingBeneath(n.Input)
+	case *Bounds:
+		if n.Slides() {
+			return n
+		}
+	}
+	return nil
+}
+
+// Unretracted returns the Bounds beneath n whose rows need never leave, or nil. That is
+// so if n emits what enters, and shows a bound that tells it from all that leaves.
+func (n *ToStream) Unretracted() *Bounds {
+	b := SlidingBeneath(n.Input)
+	if b == nil || n.Emit != Istream || len(n.Difference) > 0 {
+		return nil
+	}
+	// Bounds show microseconds, and a start stops at the earliest time, a day before any event.
+	a, w := b.AggregateBeneath()
+	if a.Always || w.Spec.Zone != nil || w.Spec.Slide < int64(time.Microsecond) {
+		return nil
+	}
+	if !slices.ContainsFunc(n.Output, func(c Column) bool {
+		return passes(n.Input, b.End, c.ID) || passes(n.Input, b.Start, c.ID) && w.Spec.Range <= int64(24*time.Hour)
+	}) {
+		return nil
+	}
+	return b
+}
+
+// passes reports whether a column of n is one beneath its filters and projections.
+func passes(n Node, from Column, to expr.ColumnID) bool {
+	switch n := n.(type) {
+	case *Filter:
+		return passes(n.Input, from, to)
+	case *Project:
+		return slices.ContainsFunc(n.Bindings, func(b Binding) bool {
+			return b.ID == to && b.Expr.Op == expr.OpColumn && passes(n.Input, from, b.Expr.Column)
+		})
+	}
+	return from.Used() && from.ID == to
+}
