@@ -12,7 +12,11 @@ import (
 
 // Template is a one-shot query that is bound once for any values of its
 // parameters. It holds while the catalog and the session's settings stay the same.
-type Template struct{ bound *plan.Plan }
+type Template struct {
+	bound *plan.Plan
+	// shaped is set if only the rewrites that depend on the parameters are left to do.
+	shaped bool
+}
 
 // NewTemplate returns nil unless the query only filters and projects one of the
 // user's relations. Those are the queries that take longer to bind than to run.
@@ -22,13 +26,15 @@ func NewTemplate(q *cql.Query, o Options) *Template {
 	if err != nil || copied(p.Root) == nil {
 		return nil
 	}
-	return &Template{p}
+	return &Template{bound: p, shaped: rewrite.Shape(p)}
 }
 
 // Plan returns the query's plan for the parameters of env.
 func (t *Template) Plan(env *funcs.Env) (*plan.Plan, error) {
 	p := *t.bound
-	p.Root = copied(p.Root)
+	if p.Root = copied(p.Root); t.shaped {
+		return &p, rewrite.Fill(&p, env)
+	}
 	return &p, rewrite.Plan(&p, env)
 }
 

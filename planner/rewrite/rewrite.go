@@ -49,6 +49,32 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 	return nil
 }
 
+// Shape does the part of Plan that holds for any parameters, and reports true, if p is a
+// one-shot query with one projection of one filter of a scan. Fill then does the rest.
+func Shape(p *plan.Plan) bool {
+	project, ok := p.Root.(*plan.Project)
+	if !ok {
+		return false
+	}
+	filter, ok := project.Input.(*plan.Filter)
+	if !ok || isVolatile(filter.Cond) {
+		return false
+	}
+	if _, ok = filter.Input.(*plan.Scan); ok {
+		p.Root = prune(p.Root, setOf(p.Root.Columns()))
+	}
+	return ok
+}
+
+// Fill finishes a plan that has been through Shape.
+func Fill(p *plan.Plan, env *funcs.Env) error {
+	err := fold(p.Root, env, true)
+	if err == nil {
+		narrowScans(p.Root, env.Location())
+	}
+	return err
+}
+
 // pinned returns n under a projection, which fixes its columns and their order.
 func pinned(n plan.Node) *plan.Project {
 	if p, ok := n.(*plan.Project); ok {
