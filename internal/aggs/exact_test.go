@@ -217,6 +217,12 @@ func TestTraces(t *testing.T) {
 		"last sees nulls": {open(t, "last", aggs.AnyOrder, types.Float8), []step{
 			{1, f(2), "2"}, {1, f(1), "1"}, {1, types.Null, "NULL"}, {-1, types.Null, "1"}, {-1, f(1), "2"},
 		}},
+		"the least bigint is a max": {open(t, "max", aggs.Never, types.Int8), []step{
+			{0, types.IntValue(1), "NULL"}, {1, types.IntValue(math.MinInt64), "-9223372036854775808"}, {1, types.IntValue(0), "0"},
+		}},
+		"NaN is a min, and the newer zero shows": {open(t, "min", aggs.Never, types.Float8), []step{
+			{1, f(math.NaN()), "NaN"}, {1, f(0), "0"}, {1, f(math.Copysign(0, -1)), "-0"}, {1, f(0), "0"}, {1, f(-1), "-1"},
+		}},
 		"median interpolates": {open(t, "median", aggs.AnyOrder, types.Float8), []step{
 			{1, f(9), "9"}, {1, f(2), "5.5"}, {1, f(2), "2"}, {-1, f(2), "5.5"},
 		}},

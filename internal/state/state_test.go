@@ -136,3 +136,37 @@ func TestOrderSortsTextAsBytes(t *testing.T) {
 		}
 	}
 }
+
+// TestLargeBatches reaches the sizes at which memory is fetched ahead, piece by piece.
+func TestLargeBatches(t *testing.T) {
+	const n = 60_000
+	values := make([]string, n)
+	for i := range values {
+		values[i] = strings.Repeat("x", i%5) + fmt.Sprint(i)
+	}
+	rows, keys := texts(values...), state.NewKeys(oneText)
+	want := vec.Sequence(nil, 0, n)
+	if !slices.Equal(keys.Assign(rows, nil), want) || !slices.Equal(keys.Find(rows, nil), want) {
+		t.Error("slots do not count the keys in order")
+	}
+
+	bag, changes, kept := state.NewBag(oneText), vec.NewBatch(oneText), []string(nil)
+	bag.Add(rows, 0, n)
+	var again []string
+	for i, s := range values {
+		if i%3 == 0 {
+			kept = append(kept, s)
+			continue
+		}
+		changes.AppendRow(rows, i)
+		changes.Mark(vec.Initial, -1)
+		if i%3 == 1 {
+			changes.AppendRow(rows, i)
+			changes.Mark(vec.Initial, 1)
+			again = append(again, s)
+		}
+	}
+	if bag.Apply(changes); !slices.Equal(read(bag.Contents()), append(kept, again...)) {
+		t.Error("the bag has the wrong rows")
+	}
+}
