@@ -127,9 +127,12 @@ type slidWindow struct {
 }
 
 func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) {
+	marks := w.run(in.Times, through)
+	if w.forget && w.held() == 0 && len(marks) == 1 && allAt(in.Rows, marks[0].At) {
+		return in.Rows, marks
+	}
 	w.out.Reset()
 	w.push(in.Rows)
-	marks := w.run(in.Times, through)
 	if w.shown -= w.fold(w.shown); len(marks) > 0 {
 		w.shown += w.unfoldBefore(w.events(marks[len(marks)-1]).start)
 	}
@@ -146,6 +149,10 @@ func (w *slidWindow) Advance(in Events, through vec.Stamp) (*vec.Batch, []Mark) 
 	w.pop(gone)
 	w.shown -= gone
 	return w.handOver(w.queue.Len()), marks
+}
+
+func allAt(rows *vec.Batch, at vec.Stamp) bool {
+	return rows.N > 0 && rows.Stamp(0) == at && rows.Stamp(rows.N-1) == at
 }
 
 // push keeps the rows that some window will hold.
