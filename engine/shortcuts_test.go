@@ -19,6 +19,9 @@ var shortcuts = []string{
 		FROM a [RANGE 90 MILLISECONDS SLIDE 30 MILLISECONDS] GROUP BY k ORDER BY «sum(v)» DESC, k LIMIT 4 OFFSET 2)`,
 	`ISTREAM(SELECT k, v, dense_rank() OVER w AS place, rank() OVER w FROM a [ROWS 30] WINDOW w AS (ORDER BY v)
 		ORDER BY «dense_rank() OVER w», k LIMIT 5)`,
+	`DSTREAM(SELECT * FROM (SELECT k, v, rank() OVER w FROM a [ROWS 5] WINDOW w AS (ORDER BY v DESC) ORDER BY «rank() OVER w» LIMIT 2) best)`,
+	`DSTREAM(SELECT * FROM (SELECT window_end, k, rank() OVER w FROM a [RANGE 50 MILLISECONDS SLIDE 50 MILLISECONDS] GROUP BY k
+		WINDOW w AS (ORDER BY count(*)) ORDER BY «rank() OVER w» LIMIT 5) best)`,
 	// Only the best of a window's groups are kept. Their counts tie.
 	`RSTREAM(SELECT * FROM (SELECT window_end, k, count(*) AS n FROM a [RANGE 200 MILLISECONDS SLIDE 100 MILLISECONDS] GROUP BY k ‹LIMIT 1000›) bars
 		ORDER BY n DESC, k LIMIT 3)`,
@@ -51,4 +54,13 @@ func TestLeaderboardKeepsItsPlacesAlone(t *testing.T) {
 	// The view's window holds each group once, and the stream's none.
 	f.want(fmt.Sprintf("SELECT (state_rows BETWEEN %d AND %[1]d + 10)::text FROM freshet.queries WHERE name = 'best'", groups), "true")
 	f.want("SELECT state_rows FROM freshet.queries WHERE name = 'bars'", "0")
+}
+
+func TestBarThatKeepsFailingIsRejectedOnce(t *testing.T) {
+	f := open(t, engine.Options{ManualClock: true}, `
+		CREATE STREAM s (t bigint, k text, v integer) WITH (time = 't', time_unit = 's');
+		CREATE STREAM bars AS SELECT window_end, k, sum(v) FROM s [RANGE 1 SECOND SLIDE 1 SECOND] GROUP BY k HAVING 1 / sum(v) > 0;
+		INSERT INTO s SELECT t, 'a', 0 FROM generate_series(1, 4) t;
+		CLOSE STREAM s`)
+	f.want("SELECT count(*) FROM freshet.rejects", "1")
 }

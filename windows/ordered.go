@@ -117,8 +117,8 @@ func (w *lastRowsWindow) Advance(in Events, _ vec.Stamp) (*vec.Batch, []Mark) {
 
 // slidWindow implements [RANGE T SLIDE S].
 //
-// State: the rows that it shows, then those that wait for a boundary. Cost: a
-// constant for each row, and two searches for each evaluation.
+// State: the rows that it shows, unless it forgets them, then those that wait for a
+// boundary. Cost: a constant for each row, and two searches for each evaluation.
 type slidWindow struct {
 	fifo
 	schedule

@@ -25,8 +25,8 @@ type Config struct {
 	Bounded bool
 	// Forget is set if the reader of a calendar window starts afresh at each of
 	// its marks. The window then keeps no rows, and retracts none. An Unbounded
-	// window keeps none either: it would need them only for Contents. A Slid one that
-	// tumbles drops its rows once it has shown them.
+	// window keeps none either: it would need them only for Contents. A Slid one, which
+	// must then tumble, drops its rows once it has shown them, and retracts none.
 	Forget bool
 	// Shared is set if other queries may have the same window for a long time. One
 	// whose rows leave in the order they came then keeps most of them in common.

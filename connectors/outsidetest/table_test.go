@@ -116,6 +116,9 @@ func testKeys(t *testing.T, pg *testserver.PostgresServer, redis *testserver.Red
 		d.want("SELECT n FROM visits v JOIN "+cache+" c ON c.name = v.name AND region = v.name", "")
 		d.fails("SELECT n FROM visits JOIN "+cache+" USING (name)", "0A000", "use a table")
 	}
+	for range 4 { // a prepared query keeps part of its plan from its second run on
+		d.want("SELECT name FROM by_number WHERE n = '2'", "NULL")
+	}
 	// A key that PostgreSQL's column cannot hold spoils no other.
 	d.want("SELECT c.name FROM (VALUES ('two'), ('2')) v (n) LEFT JOIN by_number c USING (n)", "-; NULL")
 	d.fails("SELECT * FROM by_region WHERE region = 'eu'", "22000", "more than one row")

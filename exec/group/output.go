@@ -21,8 +21,8 @@ type output struct {
 	last *vec.Chunk
 	kept []int
 
-	// touched are the round's groups, of which the first so many are shown, and verdicts
-	// the points at which one may change.
+	// touched are the round's groups, and shown counts those at its front that have a
+	// row. verdicts are the points at which one may change.
 	touched  []int32
 	shown    int
 	verdicts []verdict
@@ -35,6 +35,7 @@ type output struct {
 
 	differences []int64
 	slots, rows []int32
+	inputs      []int32
 	failures    []expr.Failure
 	rejected    *vec.Batch
 }
@@ -106,7 +107,7 @@ func (o *output) emit(t *table, groups []group, steps *vec.Batch, keys *vec.Chun
 	o.reject(t, steps)
 	o.compare()
 	o.decide(steps)
-	t.appendKeyed(o.out, keys, o.slots, o.values, o.rows)
+	t.appendKeyed(o.out, keys, o.inputs, o.values, o.rows)
 	o.rows = vec.Sized(o.rows, len(o.touched))
 	for i, slot := range o.touched {
 		g := &groups[slot]
@@ -138,12 +139,12 @@ func (o *output) compare() {
 }
 
 // decide gives out the stamps and signs of the changes, and lists their rows of
-// the input, in slots, and of values.
+// the input and of values.
 func (o *output) decide(steps *vec.Batch) {
 	out, at, most := o.out, o.out.N, 2*len(o.verdicts)
 	out.Time, out.Step, out.Sign = slices.Grow(out.Time, most), slices.Grow(out.Step, most), slices.Grow(out.Sign, most)
 	times, numbers, signs := out.Time[at:][:most], out.Step[at:][:most], out.Sign[at:][:most]
-	slots, rows := vec.Sized(o.slots, most)[:most], vec.Sized(o.rows, most)[:most]
+	inputs, rows := vec.Sized(o.inputs, most)[:most], vec.Sized(o.rows, most)[:most]
 	present, differences, first, n := o.present, o.differences[:len(o.verdicts)], len(o.touched), 0
 	for i, v := range o.verdicts {
 		was, is := present[v.before], present[first+i]
@@ -152,16 +153,16 @@ func (o *output) decide(steps *vec.Batch) {
 		}
 		time, number := steps.Time[v.step], steps.Step[v.step]
 		if was {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.step, v.before, time, number, -1
+			inputs[n], rows[n], times[n], numbers[n], signs[n] = v.step, v.before, time, number, -1
 			n++
 		}
 		if is {
-			slots[n], rows[n], times[n], numbers[n], signs[n] = v.step, int32(first+i), time, number, 1
+			inputs[n], rows[n], times[n], numbers[n], signs[n] = v.step, int32(first+i), time, number, 1
 			n++
 		}
 	}
 	out.Time, out.Step, out.Sign = out.Time[:at+n], out.Step[:at+n], out.Sign[:at+n]
-	o.slots, o.rows = slots[:n], rows[:n]
+	o.inputs, o.rows = inputs[:n], rows[:n]
 }
 
 // scatter replaces some values of dst with as many of src.

@@ -13,8 +13,8 @@ import (
 // offset+limit of their partition, and not among the first offset. Each step
 // gives the rows that it took out of the result, then those that it put in.
 //
-// State: every row; or offset+limit rows of each partition if rows only enter,
-// and as many and their ties behind a shortlist.
+// State: every row; or offset+limit rows of each partition if rows only enter; or
+// those that its shortlist lets through.
 // Cost: O(1) for a row that enters or leaves far from the edge, and O(log n) for
 // one that crosses it, both amortised.
 type topN struct {

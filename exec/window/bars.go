@@ -10,7 +10,8 @@ import (
 )
 
 // BarBounds is Bounds for an input whose rows all leave, and then others enter,
-// whenever the window moves, and that changes at no other time.
+// whenever the window moves, and that changes at no other time. From a window that
+// forgets, they only enter.
 //
 // State: the bounds. Cost: a word for each change.
 type BarBounds struct {

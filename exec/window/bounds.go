@@ -11,7 +11,7 @@ import (
 )
 
 // Bounds adds window_start and window_end to each row. When the window moves,
-// every row leaves with the old bounds and enters with the new.
+// every row leaves with the old bounds, unless it is Unretracted, and enters with the new.
 //
 // State: the input's rows. Cost: their number, for each move.
 type Bounds struct {

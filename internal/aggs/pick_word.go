@@ -9,8 +9,8 @@ import (
 	"github.com/freshet-sql/freshet/internal/vec"
 )
 
-// min and max of a type that is held as a word keep it beside its rank, so that a
-// group is one cache line to fetch. They save what leaders and deques do.
+// min and max of a type that is held as a word keep it beside its rank, in one
+// cache line. They save what leaders and deques do.
 
 // ranker orders words by an unsigned rank. The greatest wins, and of equals the newest.
 type ranker struct {

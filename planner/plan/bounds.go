@@ -29,7 +29,14 @@ func (n *ToStream) Unretracted() *Bounds {
 	if b == nil || n.Emit != Istream || len(n.Difference) > 0 {
 		return nil
 	}
-	// Bounds show microseconds, and a start stops at the earliest time, a day before any event.
+	// A row that fails beneath b is reported again unless it is seen to leave.
+	for f, ok := b.Input.(*Filter); ok; f, ok = f.Input.(*Filter) {
+		if f.Cond.Fallible() {
+			return nil
+		}
+	}
+	// Two windows must not show the same bound. Bounds have whole microseconds, and the
+	// start of one longer than a day may be cut off at the earliest time that there is.
 	a, w := b.AggregateBeneath()
 	if a.Always || w.Spec.Zone != nil || w.Spec.Slide < int64(time.Microsecond) {
 		return nil

@@ -76,7 +76,6 @@ func passable(n plan.Node, conds []*expr.Expr) (down, stay []*expr.Expr) {
 		if n.Limit == nil && n.Offset == nil {
 			return conds, nil
 		}
-		limitLeaderboard(n)
 		return split(conds, bareColumns(n.Partition).covers)
 	case *plan.Running:
 		return split(conds, bareColumns(n.Partition).covers)

@@ -42,29 +42,58 @@ func limitRanks(n *plan.Over, conds []*expr.Expr) {
 	}
 }
 
-// limitLeaderboard does the same for a LIMIT of rows in the order of their ranks.
-func limitLeaderboard(top *plan.TopN) {
+// limitLeaderboards does the same for each LIMIT of rows in the order of their ranks.
+// That changes the order in which rows leave in a step, so it is done only where none
+// is seen to, or all leave at once. live is as in chooseStrategies.
+func limitLeaderboards(n plan.Node, live bool) {
+	for _, input := range plan.InputsOf(n) {
+		_, window := n.(*plan.Window)
+		_, stream := n.(*plan.ToStream)
+		limitLeaderboards(input, live || window || stream)
+	}
+	switch n := n.(type) {
+	case *plan.ToStream:
+		if top, ok := beneathRowwise(n.Input).(*plan.TopN); ok && (n.Emit == plan.Istream || n.Emit == plan.Rstream) {
+			if over, rows := leaderboard(top); over != nil && !isCut(over) {
+				keepFirst(over, rows, true)
+			}
+		}
+	case *plan.TopN:
+		if over, rows := leaderboard(n); over != nil && (!live || plan.SlidingBeneath(over.Input) != nil) {
+			keepFirst(over, rows, true)
+		}
+	}
+}
+
+func isCut(n *plan.Over) bool {
+	top, ok := n.Input.(*plan.TopN)
+	return ok && top.Limit != nil
+}
+
+// leaderboard returns the Over, if there is one, of which top needs only the first so many rows.
+func leaderboard(top *plan.TopN) (*plan.Over, int64) {
 	rows, ok := lastPlace(top)
 	if !ok || len(top.Partition) > 0 || len(top.Order) == 0 {
-		return
+		return nil, 0
 	}
 	order, input := slices.Clone(top.Order), top.Input
 	for p, ok := input.(*plan.Project); ok; p, ok = input.(*plan.Project) {
 		// A row that fails would make room for the next.
 		if slices.ContainsFunc(p.Bindings, func(b plan.Binding) bool { return b.Expr.Fallible() || isVolatile(b.Expr) }) {
-			return
+			return nil, 0
 		}
 		for i := range order {
 			if order[i].Expr, ok = inline(order[i].Expr, definitions(p.Bindings)); !ok {
-				return
+				return nil, 0
 			}
 		}
 		input = p.Input
 	}
 	over, ok := input.(*plan.Over)
-	if ok && len(over.Partition) == 0 && !slices.ContainsFunc(order, mayFail) && followsRanks(order, over) {
-		keepFirst(over, rows, true)
+	if !ok || len(over.Partition) > 0 || slices.ContainsFunc(order, mayFail) || !followsRanks(order, over) {
+		return nil, 0
 	}
+	return over, rows
 }
 
 func mayFail(k plan.SortKey) bool { return k.Expr.Fallible() || isVolatile(k.Expr) }

@@ -9,6 +9,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/freshet-sql/freshet/catalog"
 	"github.com/freshet-sql/freshet/internal/expr"
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/sqlerr"
@@ -40,6 +41,7 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 	if p.Continuous {
 		filterAtLookup(p.Root)
 	}
+	limitLeaderboards(p.Root, p.Continuous)
 	chooseStrategies(p, p.Root, p.Continuous)
 	if p.Continuous {
 		noteUnbounded(p)
@@ -50,7 +52,7 @@ func Plan(p *plan.Plan, env *funcs.Env) error {
 }
 
 // Shape does the part of Plan that holds for any parameters, and reports true, if p is a
-// one-shot query with one projection of one filter of a scan. Fill then does the rest.
+// one-shot query with one projection of one filter of stored rows. Fill then does the rest.
 func Shape(p *plan.Plan) bool {
 	project, ok := p.Root.(*plan.Project)
 	if !ok {
@@ -60,10 +62,11 @@ func Shape(p *plan.Plan) bool {
 	if !ok || isVolatile(filter.Cond) {
 		return false
 	}
-	if _, ok = filter.Input.(*plan.Scan); ok {
-		p.Root = prune(p.Root, setOf(p.Root.Columns()))
+	if scan, ok := filter.Input.(*plan.Scan); !ok || scan.Object.Kind == catalog.Cache {
+		return false
 	}
-	return ok
+	p.Root = prune(p.Root, setOf(p.Root.Columns()))
+	return true
 }
 
 // Fill finishes a plan that has been through Shape.
