@@ -81,7 +81,7 @@ func cores() {
 func keys() {
 	few, many := keyedData(1000), keyedData(1_000_000)
 	header("freshet run", "ns an event, 1,000 keys", "1,000,000 keys", "Ratio")
-	for _, workload := range []string{"daily", "lastn", "tumble", "range", "pattern"} {
+	for _, workload := range []string{"tumble", "hop", "lastn", "daily", "range", "sliding", "topn", "pattern"} {
 		a, b := race(func() [2]*exec.Cmd { return [2]*exec.Cmd{overFiles(few, workload), overFiles(many, workload)} })
 		fmt.Printf("| %s | %.0f | %.0f | %s |\n", workload, a*1e9/float64(*rows), b*1e9/float64(*rows), ratio(b, a))
 	}
