@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/freshet-sql/freshet/internal/sqlerr"
 	"github.com/freshet-sql/freshet/internal/types"
@@ -25,10 +26,12 @@ type Decoder struct {
 	fields []types.Field
 	cutter cutter
 
-	blocks  []*block      // a ring, in which all but current are under way
-	started int           // blocks started so far
-	taken   int           // blocks that have been current
-	turn    chan struct{} // closed when the block started last has been cut
+	blocks  []*block // a ring, in which all but current are under way
+	started int      // blocks started so far
+	taken   int      // blocks that have been current
+	// In the background, cutting guards the cutter, and cut counts its blocks.
+	cutting sync.Mutex
+	cut     int
 
 	current      *block
 	linesBefore  int64 // before current
@@ -130,17 +133,7 @@ func (d *Decoder) take() {
 func (d *Decoder) start(b *block) {
 	switch {
 	case d.o.Background:
-		// Each goroutine parses what it has itself read, while that is in its cache.
-		previous, turn := d.turn, make(chan struct{})
-		d.turn = turn
-		go func() {
-			if previous != nil {
-				<-previous
-			}
-			d.cutter.cut(b)
-			close(turn)
-			b.parse()
-		}()
+		go d.cutAndParse()
 	case d.o.ReadAhead:
 		d.cutter.cut(b)
 		go b.parse()
@@ -148,6 +141,17 @@ func (d *Decoder) start(b *block) {
 		d.cutter.cut(b)
 		b.parse()
 	}
+}
+
+// cutAndParse takes the first block that is not yet cut, and parses it while what it has
+// read is in its cache. If each goroutine waited for its own turn, a core would often idle.
+func (d *Decoder) cutAndParse() {
+	d.cutting.Lock()
+	b := d.blocks[d.cut%len(d.blocks)]
+	d.cut++
+	d.cutter.cut(b)
+	d.cutting.Unlock()
+	b.parse()
 }
 
 // failure returns the error that follows b's rows, if one does.
