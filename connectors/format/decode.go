@@ -48,9 +48,7 @@ func NewDecoder(r io.Reader, fields []types.Field, o Options) *Decoder {
 	d := &Decoder{o: o, fields: fields, linesBefore: o.LinesBefore, blocks: make([]*block, 1)}
 	d.cutter = cutter{r: r, syntax: newSyntax(&o), fill: o.ReadAhead, unfinished: o.Unfinished}
 	if o.ReadAhead || o.Background {
-		if d.blocks = make([]*block, maxBlocks); runtime.GOMAXPROCS(0) == 1 {
-			d.blocks = d.blocks[:2] // more would only crowd its cache
-		}
+		d.blocks = make([]*block, min(2*runtime.GOMAXPROCS(0), maxBlocks))
 	}
 	return d
 }
