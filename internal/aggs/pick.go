@@ -145,48 +145,23 @@ func (l *leaders) merge(r *snap.Reader, slot int32, _ int64) {
 //
 // State: at worst every row. Cost: constant, amortised.
 type deques struct {
-	cells[deque]
+	chains[int64] // of ranks
 	picker
-	links pool[link]
-	ends  []int32
-}
-
-type deque struct{ front, back int32 }
-
-// endsOf returns the first and last links of some deques, in dst's memory if there is room.
-func endsOf(dst []int32, deques []deque, slots []int32) []int32 {
-	dst = vec.Sized(dst, 2*len(slots))
-	for i, slot := range slots {
-		dst[2*i], dst[2*i+1] = deques[slot].front, deques[slot].back
-	}
-	return dst
-}
-
-// link is a row of a deque. Its weight counts it and the rows that it beat, all
-// of which leave before it does.
-type link struct {
-	rank, weight int64
-	older, newer int32
 }
 
 func (d *deques) warm(slots []int32) {
-	if !vec.Cold(d.links.item) {
-		return
-	}
-	d.ends = endsOf(d.ends, d.cell, slots)
-	vec.Warm(d.links.item, d.ends)
+	d.chains.warm(slots)
 	vec.Warm(d.rows.Cols[0].Words, d.ends)
 }
 
 func (d *deques) reset() {
-	d.cells.reset()
-	d.links.empty()
+	d.chains.reset()
 	d.rows.Reset()
 }
 
 func (d *deques) size() (rows, bytes int) {
-	_, bytes = d.cells.size()
-	return d.links.taken(), bytes + d.links.bytes() + d.rows.Size()
+	rows, bytes = d.chains.size()
+	return rows, bytes + d.rows.Size()
 }
 
 func (d *deques) update(in Changes, out *Results) {
@@ -205,39 +180,20 @@ func (d *deques) update(in Changes, out *Results) {
 }
 
 func (d *deques) push(c *deque, r row, weight int64) {
-	for c.back != 0 && d.beats(r, c.back, d.links.item[c.back].rank) {
+	for c.back != 0 && d.beats(r, c.back, d.links.item[c.back].held) {
 		weight += d.links.item[c.back].weight
 		d.drop(c.back)
 		d.links.give(c.back)
 		c.back = d.links.item[c.back].older
 	}
 	at := d.links.take()
-	d.attach(c, at, link{rank: r.rank, weight: weight, older: c.back})
+	d.attach(c, at, link[int64]{held: r.rank, weight: weight, older: c.back})
 	d.put(r, at)
 }
 
-// attach makes l the newest link of c.
-func (d *deques) attach(c *deque, at int32, l link) {
-	d.links.item[at], c.back = l, at
-	if l.older == 0 {
-		c.front = at
-	} else {
-		d.links.item[l.older].newer = at
-	}
-}
-
-// pop lets the oldest rows go. They never reach past the first link.
 func (d *deques) pop(c *deque, weight int64) {
-	front := &d.links.item[c.front]
-	if front.weight -= weight; front.weight > 0 {
-		return
-	}
-	d.drop(c.front)
-	d.links.give(c.front)
-	if c.front = front.newer; c.front == 0 {
-		c.back = 0
-	} else {
-		d.links.item[c.front].older = 0
+	if gone := d.chains.pop(c, weight); gone != 0 {
+		d.drop(gone)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/snap"
 	"github.com/freshet-sql/freshet/internal/types"
-	"github.com/freshet-sql/freshet/internal/vec"
 )
 
 // min and max of a type that is held as a word keep it beside its rank, in one
@@ -96,33 +95,8 @@ func (l *wordLeaders) merge(r *snap.Reader, slot int32, _ int64) {
 
 // wordDeques is deques for words.
 type wordDeques struct {
-	cells[deque]
+	chains[wordLeader]
 	ranker
-	links pool[wordLink]
-	ends  []int32
-}
-
-type wordLink struct {
-	rank         uint64
-	word, weight int64
-	older, newer int32
-}
-
-func (d *wordDeques) warm(slots []int32) {
-	if vec.Cold(d.links.item) {
-		d.ends = endsOf(d.ends, d.cell, slots)
-		vec.Warm(d.links.item, d.ends)
-	}
-}
-
-func (d *wordDeques) reset() {
-	d.cells.reset()
-	d.links.empty()
-}
-
-func (d *wordDeques) size() (rows, bytes int) {
-	_, bytes = d.cells.size()
-	return d.links.taken(), bytes + d.links.bytes()
 }
 
 func (d *wordDeques) update(in Changes, out *Results) {
@@ -138,7 +112,7 @@ func (d *wordDeques) update(in Changes, out *Results) {
 		switch {
 		case !marks[i]:
 		case c.front != 0:
-			out.Values.AppendWord(d.links.item[c.front].word)
+			out.Values.AppendWord(d.links.item[c.front].held.word)
 		default:
 			out.Values.AppendNull()
 		}
@@ -149,7 +123,7 @@ func (d *wordDeques) update(in Changes, out *Results) {
 func (d *wordDeques) push(c *deque, word, weight int64) {
 	links, rank := d.links.item, d.rank(word)
 	at, older := int32(0), c.back
-	for older != 0 && rank >= links[older].rank {
+	for older != 0 && rank >= links[older].held.rank {
 		if at != 0 {
 			d.links.give(at)
 		}
@@ -158,32 +132,13 @@ func (d *wordDeques) push(c *deque, word, weight int64) {
 	}
 	if at == 0 {
 		at = d.links.take()
-		links = d.links.item
 	}
-	links[at], c.back = wordLink{rank: rank, word: word, weight: weight, older: older}, at
-	if older == 0 {
-		c.front = at
-	} else {
-		links[older].newer = at
-	}
-}
-
-func (d *wordDeques) pop(c *deque, weight int64) {
-	front := &d.links.item[c.front]
-	if front.weight -= weight; front.weight > 0 {
-		return
-	}
-	d.links.give(c.front)
-	if c.front = front.newer; c.front == 0 {
-		c.back = 0
-	} else {
-		d.links.item[c.front].older = 0
-	}
+	d.attach(c, at, link[wordLeader]{held: wordLeader{rank, word}, weight: weight, older: older})
 }
 
 func (d *wordDeques) result(slot int32, out *Results) {
 	if front := d.cell[slot].front; front != 0 {
-		out.Values.AppendWord(d.links.item[front].word)
+		out.Values.AppendWord(d.links.item[front].held.word)
 	} else {
 		out.Values.AppendNull()
 	}
@@ -191,7 +146,7 @@ func (d *wordDeques) result(slot int32, out *Results) {
 
 func (d *wordDeques) save(w *snap.Writer, slot int32) {
 	for at := d.cell[slot].front; at != 0; at = d.links.item[at].newer {
-		d.saveWord(w, d.links.item[at].word, d.links.item[at].weight)
+		d.saveWord(w, d.links.item[at].held.word, d.links.item[at].weight)
 	}
 	w.Int(0)
 }
