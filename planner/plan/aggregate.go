@@ -8,7 +8,6 @@ import (
 	"github.com/freshet-sql/freshet/internal/funcs"
 	"github.com/freshet-sql/freshet/internal/state"
 	"github.com/freshet-sql/freshet/internal/types"
-	"github.com/freshet-sql/freshet/windows"
 )
 
 // Strategy is how an Aggregate follows its input. All give the same result.
@@ -52,13 +51,6 @@ func (n *Bounds) AggregateBeneath() (*Aggregate, *Window) {
 func (n *Bounds) OverBars() bool {
 	a, _ := n.AggregateBeneath()
 	return a != nil && a.Strategy == Bars
-}
-
-// Slides reports whether n's input changes only when its window slides, so that each
-// step of its result replaces all the rows.
-func (n *Bounds) Slides() bool {
-	_, w := n.AggregateBeneath()
-	return w != nil && w.Spec.Kind == windows.Slid
 }
 
 // Aggregate gives a row for each group: its Keys, then its Calls. DISTINCT is

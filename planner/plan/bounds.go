@@ -5,18 +5,26 @@ import (
 	"time"
 
 	"github.com/freshet-sql/freshet/internal/expr"
+	"github.com/freshet-sql/freshet/windows"
 )
 
-// SlidingBeneath returns the Bounds that n only filters and projects, if it Slides.
-func SlidingBeneath(n Node) *Bounds {
+// BeneathRowwise returns the node that n only filters and projects.
+func BeneathRowwise(n Node) Node {
 	switch n := n.(type) {
 	case *Filter:
-		return SlidingBeneath(n.Input)
+		return BeneathRowwise(n.Input)
 	case *Project:
-		return SlidingBeneath(n.Input)
-	case *Bounds:
-		if n.Slides() {
-			return n
+		return BeneathRowwise(n.Input)
+	}
+	return n
+}
+
+// SlidingBeneath returns the Bounds that n only filters and projects, if their input
+// changes only when its window slides, so that each step replaces all the rows.
+func SlidingBeneath(n Node) *Bounds {
+	if b, ok := BeneathRowwise(n).(*Bounds); ok {
+		if _, w := b.AggregateBeneath(); w != nil && w.Spec.Kind == windows.Slid {
+			return b
 		}
 	}
 	return nil

@@ -43,7 +43,7 @@ func lookUpCaches(p *plan.Plan) error {
 
 // cacheOf returns the scan of the cache that n only filters and projects, or nil.
 func cacheOf(n plan.Node) *plan.Scan {
-	if scan, ok := beneathRowwise(n).(*plan.Scan); ok && scan.Object.Kind == catalog.Cache {
+	if scan, ok := plan.BeneathRowwise(n).(*plan.Scan); ok && scan.Object.Kind == catalog.Cache {
 		return scan
 	}
 	return nil

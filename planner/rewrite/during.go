@@ -22,13 +22,13 @@ func narrowTimes(root plan.Node, zone *time.Location) {
 		if !ok || w.Spec.Kind != windows.Unbounded {
 			return !ok
 		}
-		switch input := beneathRowwise(w.Input).(type) {
+		switch input := plan.BeneathRowwise(w.Input).(type) {
 		case *plan.Scan:
 			if input.Object.Kind == catalog.Stream && input.Object.File == nil && !input.Aside {
 				input.During = timeline{w.Input, input, zone}.admitted(w.Admit)
 			}
 		case *plan.ToStream:
-			if inner, ok := beneathRowwise(input.Input).(*plan.Window); ok && input.Emit == plan.Istream {
+			if inner, ok := plan.BeneathRowwise(input.Input).(*plan.Window); ok && input.Emit == plan.Istream {
 				narrowTimes(inner, zone)
 			}
 		}

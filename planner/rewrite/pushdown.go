@@ -155,21 +155,9 @@ func isInstant(n *plan.Window) bool { return n.Spec.Kind == windows.Range && n.S
 
 // joins reports whether n is a join, but for filters and projections.
 func joins(n plan.Node) bool {
-	switch beneathRowwise(n).(type) {
+	switch plan.BeneathRowwise(n).(type) {
 	case *plan.Join, *plan.StreamJoin:
 		return true
 	}
 	return false
-}
-
-// beneathRowwise returns the first node from n down that is not a filter or a
-// projection.
-func beneathRowwise(n plan.Node) plan.Node {
-	switch n := n.(type) {
-	case *plan.Filter:
-		return beneathRowwise(n.Input)
-	case *plan.Project:
-		return beneathRowwise(n.Input)
-	}
-	return n
 }

@@ -46,14 +46,16 @@ func limitRanks(n *plan.Over, conds []*expr.Expr) {
 // That changes the order in which rows leave in a step, so it is done only where none
 // is seen to, or all leave at once. live is as in chooseStrategies.
 func limitLeaderboards(n plan.Node, live bool) {
+	switch n.(type) {
+	case *plan.Window, *plan.ToStream:
+		live = true
+	}
 	for _, input := range plan.InputsOf(n) {
-		_, window := n.(*plan.Window)
-		_, stream := n.(*plan.ToStream)
-		limitLeaderboards(input, live || window || stream)
+		limitLeaderboards(input, live)
 	}
 	switch n := n.(type) {
 	case *plan.ToStream:
-		if top, ok := beneathRowwise(n.Input).(*plan.TopN); ok && (n.Emit == plan.Istream || n.Emit == plan.Rstream) {
+		if top, ok := plan.BeneathRowwise(n.Input).(*plan.TopN); ok && (n.Emit == plan.Istream || n.Emit == plan.Rstream) {
 			if over, rows := leaderboard(top); over != nil && !isCut(over) {
 				keepFirst(over, rows, true)
 			}
@@ -79,7 +81,7 @@ func leaderboard(top *plan.TopN) (*plan.Over, int64) {
 	order, input := slices.Clone(top.Order), top.Input
 	for p, ok := input.(*plan.Project); ok; p, ok = input.(*plan.Project) {
 		// A row that fails would make room for the next.
-		if slices.ContainsFunc(p.Bindings, func(b plan.Binding) bool { return b.Expr.Fallible() || isVolatile(b.Expr) }) {
+		if slices.ContainsFunc(p.Bindings, func(b plan.Binding) bool { return unsteady(b.Expr) }) {
 			return nil, 0
 		}
 		for i := range order {
@@ -90,13 +92,15 @@ func leaderboard(top *plan.TopN) (*plan.Over, int64) {
 		input = p.Input
 	}
 	over, ok := input.(*plan.Over)
-	if !ok || len(over.Partition) > 0 || slices.ContainsFunc(order, mayFail) || !followsRanks(order, over) {
+	if !ok || len(over.Partition) > 0 || slices.ContainsFunc(order, unsteadyKey) || !followsRanks(order, over) {
 		return nil, 0
 	}
 	return over, rows
 }
 
-func mayFail(k plan.SortKey) bool { return k.Expr.Fallible() || isVolatile(k.Expr) }
+func unsteady(e *expr.Expr) bool { return e.Fallible() || isVolatile(e) }
+
+func unsteadyKey(k plan.SortKey) bool { return unsteady(k.Expr) }
 
 // lastPlace returns the sum of a top-N's offset and limit, if it is not huge.
 func lastPlace(top *plan.TopN) (rows int64, ok bool) {
@@ -116,7 +120,7 @@ func lastPlace(top *plan.TopN) (rows int64, ok bool) {
 // rank first.
 func followsRanks(order []plan.SortKey, n *plan.Over) bool {
 	ranks, first := ranksOf(n), order[0]
-	if ranks == nil || len(n.Order) == 0 || slices.ContainsFunc(n.Order, mayFail) {
+	if ranks == nil || len(n.Order) == 0 || slices.ContainsFunc(n.Order, unsteadyKey) {
 		return false
 	}
 	if _, ranked := ranks[first.Expr.Column]; ranked && first.Expr.Op == expr.OpColumn {

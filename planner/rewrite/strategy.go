@@ -17,7 +17,7 @@ func dropInstant(n plan.Node) bool {
 	if !ok || len(s.Difference) > 0 {
 		return true
 	}
-	w, ok := beneathRowwise(s.Input).(*plan.Window)
+	w, ok := plan.BeneathRowwise(s.Input).(*plan.Window)
 	if ok && isInstant(w) && (s.Emit == plan.Istream && sparse(w) || s.Emit == plan.Rstream && len(s.Order) == 0) {
 		w.Spec, s.Emit = windows.Spec{Kind: windows.Unbounded}, plan.Istream
 	}
@@ -69,12 +69,12 @@ func chooseStrategies(p *plan.Plan, n plan.Node, live bool) {
 }
 
 func inEventOrder(n plan.Node) bool {
-	_, joined := beneathRowwise(n).(*plan.Join)
+	_, joined := plan.BeneathRowwise(n).(*plan.Join)
 	return !joined
 }
 
 func strategy(n *plan.Aggregate) plan.Strategy {
-	w, ok := beneathRowwise(n.Input).(*plan.Window)
+	w, ok := plan.BeneathRowwise(n.Input).(*plan.Window)
 	switch {
 	case plan.AppendOnly(n.Input):
 		return plan.Accumulating
